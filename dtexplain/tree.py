@@ -164,6 +164,11 @@ class Tree:
         size = self.explanation_size
         return _read_only(~self.is_leaf & (size[self.first_child] == size))
 
+    @property
+    def used_attributes(self) -> list[int]:
+        """The attributes that the tree splits on, in increasing order."""
+        return sorted(set(self.attribute[~self.is_leaf].tolist()))
+
     @cached_property
     def majority(self) -> Array:
         """The index of each node's majority class; the first, if several tie."""

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtexplain.messages import warn
 from dtexplain.tree import Array
-from dtexplain.warning import warn
 
 _ID_VALUES = 50  # an identifier has more values than this,
 _ID_PROPORTION = 0.9  # and they are distinct in more than this proportion of its rows

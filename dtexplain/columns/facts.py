@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from dtexplain.columns.column import LEAST_ROWS, RANKED, Column
-from dtexplain.columns.new_rows import tested_attributes
 from dtexplain.tree import Array, Tree
 
 _SPREAD_VALUES = 2048  # evenly spaced in their order, these tell the spread of times well enough
@@ -21,7 +20,7 @@ _DAY = 86_400  # seconds
 def with_facts(columns: list[Column], tree: Tree, X: Array) -> list[Column]:
     """The columns, with the facts of the training rows ``X`` for those that the tree splits on."""
     found = list(columns)
-    for i in tested_attributes(tree):
+    for i in tree.used_attributes:
         column = columns[i]
         x = X[:, i][~np.isnan(X[:, i])] if column.has_gaps else np.ascontiguousarray(X[:, i])
         found[i] = replace(column, **_facts(column, x))

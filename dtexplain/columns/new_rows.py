@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ from dtexplain.columns.column import LEAST_ROWS, Column
 from dtexplain.columns.data_warnings import gist, warn_of
 from dtexplain.columns.encoding import encode
 from dtexplain.columns.tables import Table
+from dtexplain.messages import count_text
 from dtexplain.tree import Array, Tree
 
 _EXAMPLES = 5  # rows or values that a message names
@@ -35,7 +35,7 @@ def read_rows(table: Table, columns: Sequence[Column], tree: Tree) -> Array:
     has_blanks = np.isnan(matrix.min(initial=0))
     if has_blanks:
         _refuse_empty_rows(table, columns, matrix)
-    for i in tested_attributes(tree):
+    for i in tree.used_attributes:
         column = columns[i]
         if has_blanks and column.surveyed and not column.has_gaps:
             rows = _meeting_a_split(tree, i, matrix, np.isnan(matrix[:, i]))
@@ -112,11 +112,6 @@ def _meeting_a_split(tree: Tree, attribute: int, matrix: Array, is_asked: Array)
     return meeting
 
 
-def tested_attributes(tree: Tree) -> list[int]:
-    """The attributes that a tree splits on, in increasing order."""
-    return sorted(set(tree.attribute[~tree.is_leaf].tolist()))
-
-
 def is_below_split(tree: Tree, attribute: int) -> Array:
     """Whether the attribute is tested above each node."""
     is_below: Array = tree.attribute[tree.parent] == attribute
@@ -124,8 +119,3 @@ def is_below_split(tree: Tree, attribute: int) -> Array:
     for level in tree.levels[1:]:
         is_below[level] |= is_below[tree.parent[level]]
     return is_below
-
-
-def count_text(number: Any, noun: str) -> str:
-    """A count of things, such as "1 row" or "1,200 rows"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

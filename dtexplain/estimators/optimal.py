@@ -26,10 +26,10 @@ from dtexplain.exact.search import optimal_tree
 from dtexplain.exact.splits import candidate_splits
 from dtexplain.growth.caps import objective_of
 from dtexplain.growth.noise import label_penalties
+from dtexplain.messages import warn
 from dtexplain.objective import Objective
 from dtexplain.training import Training
 from dtexplain.tree import Node, Tree
-from dtexplain.warning import warn
 
 
 @learner

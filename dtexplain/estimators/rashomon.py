@@ -16,8 +16,7 @@ from dtexplain.arguments import numbers, whole_numbers
 from dtexplain.estimators.new_rows import as_rows, index_of
 from dtexplain.estimators.optimal import OptimalTreeClassifier
 from dtexplain.exact.rashomon import good_trees
-from dtexplain.progress import progress_bar
-from dtexplain.warning import warn
+from dtexplain.messages import progress_bar, warn
 
 MAX_TREES = 100_000  # a model takes some kilobytes, and some milliseconds to make
 

@@ -23,11 +23,10 @@ from dtexplain.growth import noise, teacher
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.lookahead import Lookahead
 from dtexplain.growth.short_tree import Search
+from dtexplain.messages import progress_bar, warn
 from dtexplain.objective import Objective
-from dtexplain.progress import progress_bar
 from dtexplain.training import Training
 from dtexplain.tree import Tree
-from dtexplain.warning import warn
 
 _NUMBER_COST = 0.022  # of the explained variance, for one more attribute in every rule
 _RISK_COST = 0.026  # the same for a risk

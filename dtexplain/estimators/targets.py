@@ -12,8 +12,8 @@ from sklearn.utils import column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 
 from dtexplain.columns.data_warnings import UNIFY, ColumnWarning, near_twins
+from dtexplain.messages import warn
 from dtexplain.tree import Array
-from dtexplain.warning import warn
 
 _MANY_CLASSES = 2000  # more than this may be refused
 _MOST_CELLS = 50_000_000  # rows times classes: a full tree holds about twice as many numbers

@@ -25,7 +25,7 @@ from dtexplain.exact.two_levels import (
     two_level_costs,
 )
 from dtexplain.growth.rounding import heavier_for_missing
-from dtexplain.progress import progress_bar
+from dtexplain.messages import progress_bar
 from dtexplain.training import Training
 from dtexplain.tree import Array, Node, Tree
 

@@ -25,7 +25,7 @@ import numpy as np
 from scipy.stats import chi2
 
 from dtexplain.criteria import Gini
-from dtexplain.progress import progress_bar
+from dtexplain.messages import progress_bar
 from dtexplain.training import Training
 from dtexplain.tree import Array, Node, Tree
 

@@ -31,7 +31,7 @@ from dtexplain.experiments.studies import (
     tuning,
 )
 from dtexplain.experiments.studies.ser_dt import EXAMPLES, FACTORS, LEARNERS, RUNS, SHAPES, jobs
-from dtexplain.warning import warn
+from dtexplain.messages import warn
 
 _MODULES = (ser_dt, rivals, tuning, prior, short_rules, estimates, noisy, optimal)
 STUDIES: dict[str, Study] = {study.name: study for each in _MODULES for study in each.STUDIES}

@@ -18,7 +18,7 @@ from dtexplain.estimators.base import TreeEstimator
 from dtexplain.estimators.pairing import check_index
 from dtexplain.experiments.protocol import DATASETS, SEEDS, TRAIN_SIZE, Dataset, coded, evaluate
 from dtexplain.experiments.store import in_parallel
-from dtexplain.warning import warn
+from dtexplain.messages import warn
 
 _Run = tuple[str, int, str]  # the dataset, the seed and the learner
 

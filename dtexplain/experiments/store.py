@@ -24,7 +24,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from dtexplain import __version__, datasets
-from dtexplain.warning import warn
+from dtexplain.messages import warn
 
 Job: TypeAlias = Mapping[str, Any]
 Row: TypeAlias = dict[str, str]  # a line of a results file, by column

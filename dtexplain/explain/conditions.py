@@ -10,7 +10,6 @@ from typing import Any
 from dtexplain.columns import Column, plain_columns
 from dtexplain.columns.column import RANKED
 from dtexplain.columns.encoding import EXACT_BELOW
-from dtexplain.columns.new_rows import tested_attributes
 from dtexplain.explain.regions import Region, branch_region
 from dtexplain.tree import Tree
 
@@ -189,7 +188,7 @@ def spoken(columns: Sequence[Column], plain: bool = True) -> Sequence[Column]:
 
 def can_be_plain(tree: Tree, columns: Sequence[Column]) -> bool:
     """Whether the model knows its columns well enough for plain words. Imported trees do not."""
-    tested = [columns[a] for a in tested_attributes(tree)]
+    tested = [columns[a] for a in tree.used_attributes]
     has_facts = any(column.surveyed or column.spread or column.categories for column in tested)
     return has_facts or all(column.kind in RANKED for column in tested)
 

@@ -24,7 +24,7 @@ from dtexplain.columns.tables import Table
 from dtexplain.explain.conditions import UNUSUAL, USUAL, rule_text, spoken, worded
 from dtexplain.explain.frames import WideFrame
 from dtexplain.explain.regions import Region, Regions, Side, leaf_regions, leaves_met
-from dtexplain.progress import progress_bar
+from dtexplain.messages import progress_bar
 from dtexplain.tree import Array, Tree
 
 _BLOCK_CELLS = 2**22  # pairs of a row and a box or region that are held at once, a byte each

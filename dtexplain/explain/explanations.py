@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from dtexplain.columns import Column
-from dtexplain.columns.new_rows import is_below_split, tested_attributes
+from dtexplain.columns.new_rows import is_below_split
 from dtexplain.explain import conditions as words
 from dtexplain.explain.conditions import MISSING, UNUSUAL, USUAL, rule_text, stated
 from dtexplain.explain.frames import WideFrame
@@ -136,7 +136,7 @@ def _marks(tree: Tree, columns: Sequence[Column], X: Array, plain: bool) -> dict
     if not plain and not np.isnan(X.min(initial=0)):
         return {}
     marks = {}
-    for a in tested_attributes(tree):
+    for a in tree.used_attributes:
         column = columns[a]
         if column.has_gaps:  # the rule says already where a missing value goes
             continue

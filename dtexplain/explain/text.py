@@ -10,10 +10,10 @@ import numpy as np
 
 from dtexplain.arguments import whole_numbers
 from dtexplain.columns import Column
-from dtexplain.columns.new_rows import count_text
 from dtexplain.explain.conditions import USUAL, branch_text, columns_for, rule_text, worded
 from dtexplain.explain.explanations import probabilities
 from dtexplain.explain.regions import leaf_regions
+from dtexplain.messages import count_text
 from dtexplain.metrics import measure
 from dtexplain.tree import Tree
 

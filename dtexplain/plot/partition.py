@@ -19,7 +19,6 @@ from matplotlib.collections import LineCollection
 
 from dtexplain.columns import Column
 from dtexplain.columns.column import RANKED
-from dtexplain.columns.new_rows import tested_attributes
 from dtexplain.plot import style
 from dtexplain.plot.style import CLASS_COLOURS, INK, PAPER, SLATE, as_written
 from dtexplain.plot.subject import encoded_row, heading, tree_and_columns
@@ -115,7 +114,7 @@ def plot_partition(
 
 def _two_attributes(tree: Tree, columns: list[Column]) -> list[int]:
     """The attributes that the tree splits on, and others if there are fewer than two."""
-    tested = tested_attributes(tree)
+    tested = tree.used_attributes
     others = [a for a, c in enumerate(columns) if c.kind != "ignored" and a not in tested]
     usable = tested + others
     if len(tested) > 2 or len(usable) < 2:

@@ -18,10 +18,10 @@ from matplotlib.axes import Axes
 
 from dtexplain.arguments import one_of, whole_numbers
 from dtexplain.columns import Column
-from dtexplain.columns.new_rows import count_text
 from dtexplain.explain.conditions import branch_text
 from dtexplain.explain.explanations import probabilities
 from dtexplain.explain.text import percent, prediction_texts
+from dtexplain.messages import count_text
 from dtexplain.plot.layout import Layout, left_to_right, top_down
 from dtexplain.plot.sheet import Sheet, room_in, text_size
 from dtexplain.plot.style import GREY, INK, PAPER, SLATE, as_written, node_colours, tint

@@ -17,7 +17,6 @@ import pandas as pd
 from dtexplain.arguments import one_of
 from dtexplain.columns import Column
 from dtexplain.columns.encoding import EXACT_BELOW
-from dtexplain.columns.new_rows import tested_attributes
 from dtexplain.explain.conditions import Condition
 from dtexplain.explain.sql.dialects import BIGQUERY, DIALECTS, POSTGRESQL, SPARK, SQLITE, Form
 from dtexplain.tree import Tree
@@ -44,7 +43,7 @@ class Writer:
         self.columns = columns
         self.database = str(dialect)
         self.dialect = DIALECTS[self.database]
-        self.tested = tested_attributes(tree)
+        self.tested = tree.used_attributes
         if table is not None and not (isinstance(table, str) and all(table.split("."))):
             raise ValueError(f"table must be a name such as 't' or 'schema.t', not {table!r}.")
         path = table.split(".") if table else []
