@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -114,8 +113,6 @@ def _duration_text(duration: Any) -> str:
     return str(duration).removeprefix("0 days ").removesuffix(" 00:00:00")
 
 
-def plain_columns(names: Iterable[object] | int) -> tuple[Column, ...]:
-    """Numeric columns with the given names, or that many columns called x0, x1, and so on."""
-    if isinstance(names, int):
-        names = [f"x{position}" for position in range(names)]
-    return tuple(Column(str(name)) for name in names)
+def plain_columns(count: int) -> list[Column]:
+    """So many numeric columns, called x0, x1, and so on."""
+    return [Column(f"x{position}") for position in range(count)]

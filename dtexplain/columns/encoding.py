@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,20 +19,37 @@ import pandas as pd
 
 from dtexplain.columns import data_warnings, tables
 from dtexplain.columns.column import RANKED, Column
-from dtexplain.columns.naming import positions
+from dtexplain.columns.naming import name_of, positions
+from dtexplain.columns.ranked import exact_values as exact_values
 from dtexplain.columns.tables import NUMERIC, Table
 from dtexplain.tree import Array
 
 EXACT_BELOW = 2**53  # floats hold every integer up to here
 SPACES = " \t\r\n\u00a0\u3000"  # those that are trimmed from text, here and in SQL
 _KIND_OF = {  # by the name that pandas gives to a set of values
-    **dict.fromkeys(["floating", "mixed-integer-float", "decimal"], "number"),
-    **dict.fromkeys(["string", "mixed", "mixed-integer"], "category"),
-    **dict.fromkeys(["date", "datetime", "datetime64"], "datetime"),
-    **dict.fromkeys(["timedelta", "timedelta64"], "duration"),
-    **{same: same for same in ("integer", "boolean", "time", "period")},
+    "floating": "number",
+    "mixed-integer-float": "number",
+    "decimal": "number",
+    "integer": "integer",
+    "boolean": "boolean",
+    "string": "category",
+    "mixed": "category",
+    "mixed-integer": "category",
+    "date": "datetime",
+    "datetime": "datetime",
+    "datetime64": "datetime",
+    "timedelta": "duration",
+    "timedelta64": "duration",
+    "time": "time",
+    "period": "period",
 }
 _READ_AS_IT_IS = {"number": NUMERIC, "boolean": "b"}  # the types that a kind takes without codes
+_ALSO_TAKES = {  # the kinds of new values that a kind takes, besides its own
+    "number": ["integer", "boolean"],
+    "boolean": ["integer", "number"],
+    "integer": ["number"],
+    "date": ["datetime"],
+}
 
 
 def learn_columns(
@@ -56,7 +73,7 @@ def learn_columns(
     >>> matrix.tolist(), columns[1].values
     ([[30.0, 1.0], [41.0, 0.0]], ('Ayr', 'Rye'))
     """
-    names = tables.names_of(table)
+    names = list(map(name_of, tables.labels_of(table)))
     letters = tables.letters_of(table)
     is_frame = isinstance(table, pd.DataFrame)
     numbered = is_frame and table.columns.inferred_type == "integer"
@@ -94,24 +111,29 @@ def _learn_column(
     column = replace(column, has_gaps=bool(rows.min() < 0))
     if distinct.empty:
         return np.nan, replace(column, kind="ignored")
-    is_typed = isinstance(series.dtype, pd.CategoricalDtype)
-    column = replace(column, kind="category" if is_marked or is_typed else _kind(distinct, column))
+    if is_marked:
+        kind = "category"
+    elif isinstance(series.dtype, pd.CategoricalDtype):
+        kind = "ordered" if series.cat.ordered else "category"
+    else:
+        kind = _kind(distinct, column)
+    column = replace(column, kind=kind)
 
-    if column.kind in RANKED:
+    if kind in RANKED:
         exact = exact_values(distinct, column)
-        if column.kind == "datetime" and exact.tz is None and exact.is_normalized:
+        if kind == "datetime" and exact.tz is None and exact.is_normalized:
             column = replace(column, kind="date")
         order = exact.argsort()
         return by_row(order.argsort(), rows), replace(column, values=exact[order])
 
-    if is_typed and series.cat.ordered and not is_marked:
+    if kind == "ordered":
         levels = _trimmed(plain_values(series.cat.categories))
-        column = _with_values(replace(column, kind="ordered"), list(dict.fromkeys(levels)))
-    elif column.kind == "category":
+        column = _with_values(column, dict.fromkeys(levels))
+    elif kind == "category":
         column = _with_values(column, sorted(set(_trimmed(plain_values(distinct)))))
     codes = by_row(_codes(distinct, column), rows)
 
-    if column.kind == "category" and not is_marked:
+    if kind == "category" and not is_marked:
         counts = np.bincount(codes[rows >= 0].astype(np.intp))
         if data_warnings.check_text(column.name, column.values, counts):
             return 0, replace(column, kind="ignored", values=(), twins=())
@@ -120,14 +142,14 @@ def _learn_column(
     return codes, column
 
 
-def _with_values(column: Column, values: list[Any]) -> Column:
+def _with_values(column: Column, values: Collection[Any]) -> Column:
     """The column with these categories, and with a note of those that differ only in case."""
     spellings = Counter(str(value).lower() for value in values)
     twins = tuple(value for value in values if spellings[str(value).lower()] > 1)
     return replace(column, values=tuple(values), twins=twins)
 
 
-def _trimmed(values: list[Any]) -> list[Any]:
+def _trimmed(values: Sequence[Any]) -> list[Any]:
     """The values without the spaces round them."""
     return [value.strip(SPACES) if isinstance(value, str) else value for value in values]
 
@@ -203,6 +225,13 @@ def _codes(distinct: pd.Index, column: Column) -> Any:
         return []
     if column.kind in ("category", "ordered"):
         return _category_codes(plain_values(distinct), column)
+    if _kind(distinct, column) not in [column.kind, *_ALSO_TAKES.get(column.kind, [])]:
+        example = next((value for value in distinct if isinstance(value, str)), distinct[0])
+        raise ValueError(
+            f"Column {column.name!r} held {column.kind}s in fit, and now holds "
+            f"{type(example).__name__} values such as '{example}'. Convert it as you did for fit, "
+            "with pd.to_numeric or pd.to_datetime for example."
+        )
     if column.kind in RANKED:
         # There are few thresholds and many values, so each threshold is placed among the values.
         exact = exact_values(distinct, column)
@@ -210,7 +239,6 @@ def _codes(distinct: pd.Index, column: Column) -> Any:
         in_order = exact[order]
         at_or_below = [bisect_right(in_order, threshold) for threshold in column.values]
         return np.searchsorted(at_or_below, order.argsort(), side="right")
-    _expect(distinct, column, "number", "integer", "boolean")
     numbers = distinct.to_numpy(dtype=float)
     _refuse_infinity(numbers[:, None], [column])
     if column.kind == "boolean" and not np.isin(numbers, (0, 1)).all():
@@ -246,44 +274,4 @@ def _keys(values: Sequence[Any], column: Column) -> Sequence[Any]:
     if not (column.surveyed and isinstance(values[0], str)):
         return values
     cased = {twin.lower() for twin in column.twins}
-    return [text if text.lower() in cased else text.lower() for text in _trimmed(list(values))]
-
-
-def exact_values(distinct: pd.Index, column: Column) -> pd.Index:
-    """Dates, times or large integers in a form that compares exactly with the thresholds."""
-    if column.kind == "integer":
-        _expect(distinct, column, "number", "integer")
-        return distinct.astype(object)
-    if column.kind == "duration":
-        _expect(distinct, column, "duration")
-        return pd.to_timedelta(distinct)
-    if column.kind in ("time", "period"):
-        _expect(distinct, column, column.kind)
-        every = [*distinct.tolist(), *column.values]
-        lengths = {getattr(value, "freq", None) for value in every}
-        if len(lengths) > 1 or any(getattr(value, "tzinfo", None) for value in every):
-            raise ValueError(
-                f"Column {column.name!r} must hold periods of one length, or times of day with no "
-                "time zone, in fit and afterwards."
-            )
-        return distinct.astype(object)
-    _expect(distinct, column, "datetime")
-    # Objects each have a zone of their own, and a typed column has one for all.
-    examples = distinct if distinct.dtype == object else distinct[:1]
-    zones = {getattr(value, "tzinfo", None) for value in examples}
-    if len({zone is None for zone in zones | {threshold.tz for threshold in column.values}}) > 1:
-        raise ValueError(
-            f"Column {column.name!r} must have a time zone in every row or in none, in fit and "
-            "afterwards. Use .dt.tz_localize to add or remove one."
-        )
-    return pd.to_datetime(distinct, utc=len(zones) > 1)
-
-
-def _expect(distinct: pd.Index, column: Column, *kinds: str) -> None:
-    if _kind(distinct, column) not in kinds:
-        example = next((value for value in distinct if isinstance(value, str)), distinct[0])
-        raise ValueError(
-            f"Column {column.name!r} held {column.kind}s in fit, and now holds "
-            f"{type(example).__name__} values such as '{example}'. Convert it as you did for fit, "
-            "with pd.to_numeric or pd.to_datetime for example."
-        )
+    return [text if text.lower() in cased else text.lower() for text in _trimmed(values)]

@@ -2,48 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
-from typing import Any
+from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from dtexplain.columns.column import LEAST_ROWS, RANKED, Column
+from dtexplain.columns.ranked import amounts as amounts
+from dtexplain.columns.ranked import between
 from dtexplain.tree import Array, Tree
 
 _SPREAD_VALUES = 2048  # evenly spaced in their order, these tell the spread of times well enough
-_DAY = 86_400  # seconds
 
 
 def with_facts(columns: list[Column], tree: Tree, X: Array) -> list[Column]:
-    """The columns, with the facts of the training rows ``X`` for those that the tree splits on."""
+    """The columns, with the facts of the training rows ``X`` for those that the tree splits on.
+
+    In a ranked column, ``values`` becomes a dict from each rank that the tree cuts above to a round
+    threshold there. :func:`~dtexplain.columns.keep_what_is_tested` then numbers those from 0.
+    """
     found = list(columns)
     for i in tree.used_attributes:
         column = columns[i]
-        x = X[:, i][~np.isnan(X[:, i])] if column.has_gaps else np.ascontiguousarray(X[:, i])
-        found[i] = replace(column, **_facts(column, x))
+        x = X[:, i].copy()  # quicker to read, once its values lie side by side
+        if column.has_gaps:
+            x = x[~np.isnan(x)]
+        if column.kind in ("category", "ordered"):
+            column = _with_common_categories(column, x)
+        if column.kind in RANKED:
+            column = _with_thresholds(column, x, tree.threshold[tree.attribute == i])
+        elif column.kind != "category":
+            whole = bool((np.floor(x) == x).all())
+            dummy = whole and bool(x.min() >= 0 and x.max() <= 1)
+            column = replace(column, spread=_spread(x), whole=whole, dummy=dummy)
+        found[i] = column
     for i in one_hot_columns(columns, X, [i for i, column in enumerate(found) if column.dummy]):
         found[i] = replace(found[i], one_hot=True)
     return found
 
 
-def _facts(column: Column, x: Array) -> dict[str, Any]:
-    """The facts of a column whose codes, apart from the missing ones, are ``x``."""
-    facts: dict[str, Any] = {}
-    if column.kind in ("category", "ordered"):
-        counts = np.bincount(x.astype(np.intp), minlength=len(column.values))
-        common = tuple(column.values[code] for code in np.flatnonzero(counts >= LEAST_ROWS))
-        facts = {"categories": common, "rare": len(counts) - len(common)}
-    if column.kind in RANKED:
-        ranks = np.sort(x)[:: 1 + len(x) // _SPREAD_VALUES].astype(np.intp)
-        facts["spread"] = _spread(amounts(column.values[ranks], column))
-    elif column.kind != "category":
-        whole = bool((np.floor(x) == x).all())
-        dummy = whole and bool(x.min() >= 0 and x.max() <= 1)
-        facts |= {"spread": _spread(x), "whole": whole, "dummy": dummy}
-    return facts
+def _with_common_categories(column: Column, codes: Array) -> Column:
+    counts = np.bincount(codes.astype(np.intp), minlength=len(column.values))
+    common = tuple(compress(column.values, counts >= LEAST_ROWS))
+    return replace(column, categories=common, rare=len(counts) - len(common))
+
+
+def _with_thresholds(column: Column, ranks: Array, cuts: Array) -> Column:
+    values = column.values
+    sample = np.sort(ranks)[:: 1 + len(ranks) // _SPREAD_VALUES].astype(np.intp)
+    below = set(cuts[np.isfinite(cuts)].astype(int))
+    thresholds = {rank: between(values[rank], values[rank + 1], column.kind) for rank in below}
+    return replace(column, values=thresholds, spread=_spread(amounts(values[sample], column)))
 
 
 def _spread(x: Array) -> float:
@@ -53,29 +63,11 @@ def _spread(x: Array) -> float:
     return spread if 0 < spread < np.inf else 1.0
 
 
-def amounts(values: Iterable[Any], column: Column) -> Array:
-    """Times or large integers as floats, between which a difference is a distance."""
-    return np.array([_amount(value, column) for value in values], dtype=float)
-
-
-def _amount(value: Any, column: Column) -> Any:
-    if column.kind == "integer":  # as floats, only their differences are exact enough
-        return value - column.values[0]
-    if column.kind == "period":
-        return value.ordinal // value.freq.n
-    if column.kind == "duration":
-        return value.total_seconds() / _DAY
-    if column.kind == "time":
-        value = pd.Timestamp(datetime.combine(date(1970, 1, 1), value))
-    return value.timestamp() / _DAY
-
-
-def one_hot_columns(columns: Sequence[Column], X: Array, asked: Iterable[int]) -> set[int]:
+def one_hot_columns(columns: Sequence[Column], X: Array, asked: list[int]) -> set[int]:
     """Those of the columns asked about that look like the work of ``pd.get_dummies``.
 
     Its columns are named alike up to an underscore, hold 0 and 1, and are never 1 together.
     """
-    asked = set(asked)
     names = [columns[i].name for i in asked]
     prefixes = {name[: k + 1] for name in names for k, letter in enumerate(name) if letter == "_"}
     found = set()
@@ -89,4 +81,4 @@ def one_hot_columns(columns: Sequence[Column], X: Array, asked: Iterable[int]) -
         ]
         if len(group) > 1 and (X[:, group].sum(axis=1) <= 1).all():
             found.update(group)
-    return found & asked
+    return found.intersection(asked)

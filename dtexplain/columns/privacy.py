@@ -15,8 +15,6 @@ import numpy as np
 from dtexplain.columns.column import RANKED, Column
 from dtexplain.tree import Array, Tree
 
-_NO_FACTS: Any = {"spread": None, "whole": False, "dummy": False, "categories": None, "rare": 0}
-
 
 def without_private_splits(tree: Tree, columns: Sequence[Column], is_hidden: Array) -> Tree:
     """Collapse each split that no rule shows, if it needs a rare name that no rule shows either.
@@ -37,10 +35,11 @@ def without_private_splits(tree: Tree, columns: Sequence[Column], is_hidden: Arr
 
 
 def _needed(tree: Tree, node: Any, column: Column) -> Sequence[int]:
-    """The codes of the categories without whose names a split cannot be made."""
-    if column.kind == "ordered" and np.isfinite(tree.threshold[node]):
-        return range(len(column.values))
-    return tree.subsets.get(node, ())
+    """The codes of the values without which a split cannot be made."""
+    threshold = tree.threshold[node]
+    if not np.isfinite(threshold):  # it lists categories, or asks only whether there is a value
+        return tree.subsets.get(node, ())
+    return [int(threshold)] if column.kind in RANKED else range(len(column.values))
 
 
 def keep_what_is_tested(tree: Tree, columns: Sequence[Column]) -> tuple[Tree, tuple[Column, ...]]:
@@ -50,21 +49,27 @@ def keep_what_is_tested(tree: Tree, columns: Sequence[Column]) -> tuple[Tree, tu
     subsets = dict(tree.subsets)
     tested = set(tree.attribute.tolist())
     for i, column in enumerate(columns):
-        if not len(column.values) and (column.spread is None or i in tested):  # nothing to forget
-            continue
-        nodes = np.flatnonzero(tree.attribute == i)
-        codes: Any  # of the values that stay
-        if column.kind in RANKED:
-            cuts = nodes[np.isfinite(threshold[nodes])]
-            codes, threshold[cuts] = np.unique(threshold[cuts].astype(int), return_inverse=True)
-        else:
-            codes = sorted(set().union(*(_needed(tree, node, column) for node in nodes)))
-            place = {code: new for new, code in enumerate(codes)}
-            for node in subsets.keys() & nodes.tolist():
-                subsets[int(node)] = tuple(place[code] for code in subsets[node])
+        if column.kind in ("number", "boolean") and (i in tested or column.spread is None):
+            continue  # it has nothing to forget
+        nodes = np.flatnonzero(tree.attribute == i).tolist()
+        codes = sorted({code for node in nodes for code in _needed(tree, node, column)})
+        new_code = {code: place for place, code in enumerate(codes)}
+        for node in nodes:
+            if node in subsets:
+                subsets[node] = tuple(new_code[code] for code in subsets[node])
+            elif np.isfinite(threshold[node]):
+                threshold[node] = new_code[int(threshold[node])]
         column = replace(column, values=tuple(column.values[code] for code in codes))
-        if not len(nodes) or (column.kind == "ordered" and not column.values):
-            column = replace(column, one_hot=False, **_NO_FACTS)
+        if not nodes or (column.kind == "ordered" and not codes):
+            column = replace(
+                column,
+                spread=None,
+                whole=False,
+                dummy=False,
+                categories=None,
+                rare=0,
+                one_hot=False,
+            )
         known = set(column.known)
         kept[i] = replace(column, twins=tuple(name for name in column.twins if name in known))
     return replace(tree, threshold=threshold, subsets=subsets), tuple(kept)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from dtexplain.columns.naming import name_of
 from dtexplain.tree import Array
 
 Table: TypeAlias = Any  # a two-dimensional numeric array, or a pandas DataFrame
@@ -66,10 +65,9 @@ def _from_polars(X: Any) -> pd.DataFrame:
     return frame
 
 
-def names_of(table: Table) -> list[str]:
-    """The name of each column."""
-    labels = range(table.shape[1]) if isinstance(table, np.ndarray) else table.columns.tolist()
-    return list(map(name_of, labels))
+def labels_of(table: Table) -> list[Any]:
+    """The label of each column. An array's columns are numbered."""
+    return list(range(table.shape[1])) if isinstance(table, np.ndarray) else table.columns.tolist()
 
 
 def letters_of(table: Table) -> list[str]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
-from datetime import datetime, time
 from itertools import pairwise
 from math import inf, isfinite, nan
 from types import NoneType
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from dtexplain.columns import ranked
 from dtexplain.columns.column import KINDS, RANKED, Column
 from dtexplain.criteria import Tsallis
 from dtexplain.io import migrations, writing
@@ -169,29 +168,15 @@ def _column(record: Any) -> Column:
 def _moments(texts: list[str], kind: str, name: str) -> list[Any]:
     """A column's thresholds, if they are dates, times, durations or periods."""
     problem = f"column {name!r} has a threshold that is not a {kind}"
-    values = [_moment(text, kind) for text in texts]
+    values = [ranked.from_json(text, kind) for text in texts]
     # pandas also reads words such as "now", which would not be written back in the same way.
-    require([writing.as_json(value) for value in values] == texts and "NaT" not in texts, problem)
+    require([ranked.as_json(value) for value in values] == texts and "NaT" not in texts, problem)
     # They must be comparable: all with a time zone or none, and periods of one length.
     forms = {(getattr(v, "tzinfo", None) is None, getattr(v, "freq", None)) for v in values}
     require(len(forms) <= 1, problem)
     if kind == "date":
         require(all(value.tz is None and value == value.normalize() for value in values), problem)
     return values
-
-
-def _moment(text: str, kind: str) -> Any:
-    if kind == "time":
-        return time.fromisoformat(text)
-    if kind in ("period", "duration"):
-        count, unit = text.split()
-        if kind == "period":
-            return pd.Period(ordinal=int(count), freq=unit)
-        return pd.Timedelta(int(count), unit).as_unit(unit)
-    # The offsets of old time zones have seconds, which pandas does not read.
-    if parts := re.fullmatch(r"(.+)([-+]\d\d:\d\d:\d\d)", text):
-        return pd.Timestamp(parts[1]).tz_localize(datetime.strptime(parts[2], "%z").tzinfo)
-    return pd.Timestamp(text)
 
 
 def _classes(record: Any) -> Array:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dtexplain.columns import Column
+from dtexplain.columns.ranked import as_json
 from dtexplain.criteria import Tsallis
 from dtexplain.tree import Array, Tree
 
@@ -59,15 +60,6 @@ def checksum(document: Mapping[str, Any]) -> str:
     """A digest of all the other parts, which no change of spacing or line ends alters."""
     rest = {name: part for name, part in document.items() if name != "checksum"}
     return hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()
-
-
-def as_json(value: Any) -> Any:
-    """One of a column's ``values``, as text or a number."""
-    if isinstance(value, pd.Period):
-        return f"{value.ordinal} {value.freqstr}"
-    if isinstance(value, pd.Timedelta):
-        return f"{value.asm8.view(np.int64)} {value.unit}"
-    return value.isoformat() if hasattr(value, "isoformat") else value
 
 
 def _column(column: Column) -> dict[str, Any]:
