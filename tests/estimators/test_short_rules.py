@@ -6,7 +6,7 @@ import pytest
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 import dtexplain as dx
-from dtexplain import experiments, progress, pruning
+from dtexplain import experiments, messages, pruning
 from dtexplain.criteria import Entropy, Error
 from dtexplain.experiments import noisy_tables
 from dtexplain.experiments.studies import short_rules as study
@@ -206,12 +206,12 @@ def test_a_slow_fit_shows_progress_unasked_but_only_in_a_terminal(learner, capsy
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     monkeypatch.delenv("TQDM_DISABLE", raising=False)
     with monkeypatch.context() as slow:
-        slow.setattr(progress, "_PATIENCE", 0)
+        slow.setattr(messages, "_PATIENCE", 0)
         assert shown() == ""
         monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
         assert "growing" in shown()
         assert shown(progress=False) == ""
-    monkeypatch.setattr(progress, "_PATIENCE", 1000)
+    monkeypatch.setattr(messages, "_PATIENCE", 1000)
     assert shown() == ""
 
 
