@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from dtexplain.arguments import numbers, one_of
 from dtexplain.criteria import Criterion, CriterionLike, Error, SquaredError, resolve
 from dtexplain.objective import Objective
-from dtexplain.statistics import Statistics
+from dtexplain.statistics import ROUNDING, Statistics
 from dtexplain.tree import Array, Tree
 
 __all__ = [
@@ -31,7 +31,6 @@ __all__ = [
 
 Cost: TypeAlias = Literal["impurity", "error"]
 
-_ROUNDING = 1e-12  # of a node's scale: costs that differ by less are equal
 _SAME_PENALTY = 1e-10  # relative: breakpoints this close differ by rounding error alone
 
 
@@ -214,7 +213,7 @@ def prune(tree: Tree, objective: Objective) -> Tree:
     as_split = np.where(tree.is_leaf, np.inf, objective.of_splits(nodes, ~tree.is_repeat))
     for level in reversed(tree.levels[1:]):
         np.add.at(as_split, tree.parent[level], np.minimum(as_leaf[level], as_split[level]))
-    return tree.collapsed(as_leaf <= as_split + _ROUNDING * objective.criterion.scale(nodes))
+    return tree.collapsed(as_leaf <= as_split + ROUNDING * objective.criterion.scale(nodes))
 
 
 # Cost-complexity pruning
@@ -316,15 +315,22 @@ def cost_complexity_path(
     """
     nodes = _statistics(tree)
     measure = _criterion(tree, cost, criterion)
-    costs = measure.loss(nodes)
-    penalty = _penalties_that_prune(tree, costs, _ROUNDING * measure.scale(nodes))
+    penalty = _penalties_that_prune(tree, measure)
     for level in tree.levels[1:]:  # a split goes no later than the split above it
         penalty[level] = np.minimum(penalty[level], penalty[tree.parent[level]])
     distinct, position = np.unique(penalty, return_inverse=True)
     is_new = np.append(True, np.diff(distinct) > _SAME_PENALTY * distinct[1:])
     step = np.cumsum(is_new)[position] - 1
     total_weight = nodes.weight[0]
-    return PruningPath(tree, distinct[is_new] / total_weight, step, costs / total_weight)
+    costs = measure.loss(nodes) / total_weight
+    return PruningPath(tree, distinct[is_new] / total_weight, step, costs)
+
+
+def gains(tree: Tree, criterion: Criterion) -> Array:
+    """How much each node's split lowers the loss; 0 at a leaf."""
+    loss = criterion.loss(tree.statistics)
+    of_children = np.bincount(tree.parent[1:], loss[1:], tree.n_nodes)
+    return np.where(tree.is_leaf, 0, loss - of_children)
 
 
 class _Link(NamedTuple):
@@ -335,13 +341,14 @@ class _Link(NamedTuple):
     added: int  # the leaves that they add
 
 
-def _penalties_that_prune(tree: Tree, costs: Array, negligible: Array) -> Array:
+def _penalties_that_prune(tree: Tree, criterion: Criterion) -> Array:
     """For each node, the least penalty at which it is best as a leaf, whatever happens above it.
 
     A split is worth what it saves for each leaf that it adds. But a link below it that is worth
     more can only go when the split does, so the two become one link, of their joint worth.
     """
-    saving = costs - np.bincount(tree.parent[1:], costs[1:], tree.n_nodes)
+    saving = gains(tree, criterion)
+    negligible = ROUNDING * criterion.scale(tree.statistics)
     penalty = np.zeros(tree.n_nodes)
     links_below: dict[int, list[_Link]] = {}
     for node in reversed(np.flatnonzero(~tree.is_leaf).tolist()):

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Term: TypeAlias = Callable[[Array], Array]
 
+ROUNDING = 1e-12  # sums that differ by less than this part of their size are equal
+
 
 class Statistics(NamedTuple):
     """Sums over the rows of each of several nodes.

@@ -80,6 +80,10 @@ class Training:
             is_rank=None if self.is_rank is None else self.is_rank[attributes],
         )
 
+    def weights_of(self, rows: Array) -> Array | None:
+        """The weights of some of the rows, or None if all are 1."""
+        return None if self.weights is None else self.weights.take(rows)
+
     @cached_property
     def statistics(self) -> Statistics:
         """The sums over all the rows, as one node."""

@@ -53,11 +53,13 @@ def shrunk(tree: Tree, shrinkage: float) -> Tree:
     return replace(tree, estimates=value)
 
 
-def monotone(tree: Tree, direction: Array) -> Tree:
+def monotone(tree: Tree, direction: Array | None) -> Tree:
     """Clip the values, from the root down, so that they follow each attribute's ``direction``.
 
     Whatever is then pruned, no row's value moves against the direction as its attribute grows.
     """
+    if direction is None:
+        return tree
     value = tree.value[:, -1].copy()
     bounds = np.tile([-np.inf, np.inf], (tree.n_nodes, 1))
     # A missing value has no place in the order, so "is missing" binds nothing.

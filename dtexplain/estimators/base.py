@@ -31,10 +31,10 @@ from dtexplain.explain.conditions import can_be_plain
 from dtexplain.explain.counterfactuals import counterfactuals, permitted_ways
 from dtexplain.explain.evidence import evidence
 from dtexplain.explain.reasons import reasons
-from dtexplain.growth.best_first import gains
 from dtexplain.io import pickling, saving
 from dtexplain.io.writing import Unsaved
 from dtexplain.metrics import Metrics, measure
+from dtexplain.pruning import gains
 from dtexplain.training import Training
 from dtexplain.tree import Array, Tree
 

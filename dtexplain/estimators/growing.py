@@ -12,10 +12,12 @@ from sklearn.utils import Bunch
 
 from dtexplain import pruning
 from dtexplain.estimators.targets import weighted_rows
-from dtexplain.growth.best_first import gains, grow_best_first
+from dtexplain.growth.best_first import grow_best_first
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.grow import grow
+from dtexplain.growth.level import Level
 from dtexplain.growth.splitters import Splitter
+from dtexplain.statistics import ROUNDING
 from dtexplain.training import Training
 from dtexplain.tree import Tree
 
@@ -41,21 +43,18 @@ def row_count(given: float, training: Training) -> int:
 
 def grow_greedily(model: Any, training: Training, choose: Splitter) -> Tree:
     """Grow with one rule for choosing splits, then prune, as the learner's arguments say."""
-    constraints = constraints_of(model, training)
-    criterion = model._criterion
+    root = Level.root(training, constraints_of(model, training), model._criterion)
 
     def without_weak_splits(tree: Tree) -> Tree:
         if not model.min_impurity_decrease:
             return tree
         needed = model.min_impurity_decrease * training.total_weight
-        return tree.collapsed(gains(tree, criterion) < needed * (1 - 1e-12))  # rounding aside
+        return tree.collapsed(pruning.gains(tree, root.criterion) < needed * (1 - ROUNDING))
 
     if model.max_leaf_nodes is None:
-        tree = without_weak_splits(grow(training, choose, constraints, criterion=criterion))
+        tree = without_weak_splits(grow(root, choose))
     else:
-        tree = grow_best_first(
-            training, choose, constraints, criterion, model.max_leaf_nodes, without_weak_splits
-        )
+        tree = grow_best_first(root, choose, model.max_leaf_nodes, without_weak_splits)
     return _pruning_path(model, tree).subtree(model.ccp_alpha) if model.ccp_alpha else tree
 
 

@@ -15,7 +15,6 @@ from dtexplain.estimators.base import TreeClassifier
 from dtexplain.estimators.parameters import LIMIT, argument, learner
 from dtexplain.estimators.short_rules import (
     COST,
-    RELATIVE_WEIGHTS,
     SingleLeafWarning,
     given_or,
     prepared,
@@ -24,7 +23,6 @@ from dtexplain.estimators.short_rules import (
 from dtexplain.exact.problem import Problem
 from dtexplain.exact.search import optimal_tree
 from dtexplain.exact.splits import candidate_splits
-from dtexplain.growth.caps import objective_of
 from dtexplain.growth.noise import label_penalties
 from dtexplain.messages import warn
 from dtexplain.objective import Objective
@@ -81,7 +79,7 @@ class OptimalTreeClassifier(TreeClassifier):
         LIMIT,
         "The most attributes in the whole tree. Every set of so many is searched, which is slower.",
     )
-    relative_weights: bool = argument(True, *RELATIVE_WEIGHTS)
+    relative_weights: bool = True
     categorical_features: Any = None
     class_weight: Any = None
 
@@ -111,7 +109,7 @@ class OptimalTreeClassifier(TreeClassifier):
     def _scored(self, tree: Tree) -> Tree:
         """Note the tree's objective, and give it its probabilities."""
         objective = Objective(Error(), self.explanation_cost_, self.leaf_cost_)
-        self.objective_ = objective_of(tree, objective) / float(tree.weights[0].sum())
+        self.objective_ = objective.of_tree(tree) / float(tree.weights[0].sum())
         return _smoothed(tree)
 
     def _refitted(self, tree: Tree, training: Training) -> Tree:

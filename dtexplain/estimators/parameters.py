@@ -53,6 +53,23 @@ SHARED = {
         whole_numbers(2) | one_of(None),
         "Grow best-first, always making the split that lowers impurity most, up to so many leaves.",
     ),
+    "max_attributes": Description(LIMIT, "The most attributes that the whole model may use."),
+    "search_width": Description(
+        whole_numbers(1, 32),
+        """How widely to search. A node tries up to 6 splits at 1, 27 at 4 and 552 at 32. Above the
+        default, a fit takes much longer and gains little on average.""",
+    ),
+    "relative_weights": Description(
+        FLAG,
+        """Whether only the ratios of the weights matter. They are then scaled, class weights
+        included, to sum to the effective number of rows. Set it to False if a weight counts
+        identical rows.""",
+    ),
+    "progress": Description(
+        one_of(True, False, None),
+        """Show a progress bar. None shows one in a terminal or a notebook, once a fit has been
+        slow.""",
+    ),
     "min_samples_split": Description(
         whole_numbers(2) | PROPORTION, "The fewest training rows in a node that is split."
     ),

@@ -7,8 +7,7 @@ tree of least loss plus penalties. They differ in the loss.
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -18,26 +17,54 @@ from dtexplain.arguments import numbers, one_of, whole_numbers
 from dtexplain.criteria import Criterion, Entropy, Error, Poisson, SquaredError
 from dtexplain.estimators.base import TreeClassifier, TreeRegressor
 from dtexplain.estimators.growing import constraints_of
-from dtexplain.estimators.parameters import FLAG, LIMIT, SHARED, Description, argument, learner
-from dtexplain.growth import noise, teacher
+from dtexplain.estimators.parameters import SHARED, Description, argument, learner
+from dtexplain.growth import noise
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.lookahead import Lookahead
 from dtexplain.growth.short_tree import Search
+from dtexplain.growth.teacher import Teacher, smoothed
 from dtexplain.messages import progress_bar, warn
 from dtexplain.objective import Objective
 from dtexplain.training import Training
 from dtexplain.tree import Tree
 
-_NUMBER_COST = 0.022  # of the explained variance, for one more attribute in every rule
-_RISK_COST = 0.026  # the same for a risk
-_LEAST_RISK_LEAF = 10  # rows: even on a clean table, fewer cannot show a probability
 _MOST_LEAST = 1 / 20  # no limit that the noise sets is above this proportion of the rows
+
+
+class Recipe(NamedTuple):
+    """The settings in which the search for risks differs from that for numbers."""
+
+    explanation_cost: float  # of the explained variance, for one more attribute in every rule
+    leaf_cost: float  # the variances that a leaf must save, even if y is all the teacher's
+    least_leaf: int  # in rows, even on a clean table
+    n_bins: int  # in a rollout
+    teacher: Teacher
+
+
+# A number rewards finer thresholds than a label does. It may have a long tail, which easily passes
+# for a clear effect, so its teacher needs much doubt.
+NUMBERS = Recipe(
+    explanation_cost=0.022,
+    leaf_cost=3.8,
+    least_leaf=0,
+    n_bins=64,
+    teacher=Teacher(rounds=12, least_depth=4, doubt=10.0),
+)
+# A label says less than a number, so its teacher needs more rounds and shallower trees. As that
+# teacher doubts less, a leaf must save more. Under ten rows cannot show a probability.
+RISKS = Recipe(
+    explanation_cost=0.026,
+    leaf_cost=5.2,
+    least_leaf=10,
+    n_bins=32,
+    teacher=Teacher(rounds=20, least_depth=3, doubt=4.0),
+)
 
 COST = numbers() | one_of(None)
 VARIANCE_COST = Description(
     COST,
     f"""The proportion of the explained variance that one more attribute in every rule must save.
-    None means {_NUMBER_COST} for numbers and {_RISK_COST} for risks.""",
+    None means {NUMBERS.explanation_cost} for numbers and {RISKS.explanation_cost} for risks.""",
 )
 NOISE_COST = Description(
     COST,
@@ -45,21 +72,6 @@ NOISE_COST = Description(
     follows the noise.""",
 )
 MAX_LEAF_NODES = Description(whole_numbers(2) | one_of(None), "The most rules in the whole model.")
-MAX_ATTRIBUTES = Description(LIMIT, "The most attributes that the whole model may use.")
-SEARCH_WIDTH = Description(
-    whole_numbers(1, 32),
-    """How widely to search. A node tries up to 6 splits at 1, 27 at 4 and 552 at 32. Above the
-    default, a fit takes much longer and gains little on average.""",
-)
-RELATIVE_WEIGHTS = Description(
-    FLAG,
-    """Whether only the ratios of the weights matter. They are then scaled, class weights included,
-    to sum to the effective number of rows. Set it to False if a weight counts identical rows.""",
-)
-PROGRESS = Description(
-    one_of(True, False, None),
-    "Show a progress bar. None shows one in a terminal or a notebook, once a fit has been slow.",
-)
 LEAST_LEAF = Description(
     SHARED["min_samples_leaf"].allowed | one_of(None),
     "The fewest training rows in a leaf. None follows the noise.",
@@ -109,12 +121,12 @@ class ShortRuleClassifier(TreeClassifier):
         table, and more than a split would save by chance on a noisy one.""",
     )
     max_leaf_nodes: int | None = argument(None, *MAX_LEAF_NODES)
-    max_attributes: int | None = argument(None, *MAX_ATTRIBUTES)
+    max_attributes: int | None = None
     max_depth: int | None = 6
     max_explanation: int | None = None
-    search_width: int = argument(4, *SEARCH_WIDTH)
-    relative_weights: bool = argument(True, *RELATIVE_WEIGHTS)
-    progress: bool | None = argument(None, *PROGRESS)
+    search_width: int = 4
+    relative_weights: bool = True
+    progress: bool | None = None
     min_samples_split: float = 2
     min_samples_leaf: float = 1
     min_weight_fraction_leaf: float = 0.0
@@ -126,13 +138,15 @@ class ShortRuleClassifier(TreeClassifier):
 
     def grow(self, training: Training) -> Tree:
         rows = prepared(self, training)
-        explanation_cost, leaf_cost = noise.label_penalties(rows)
+        explanation_cost, chance = noise.label_penalties(rows)
         self.explanation_cost_ = given_or(self.explanation_cost, explanation_cost)
-        self.leaf_cost_ = given_or(self.leaf_cost, leaf_cost)
+        self.leaf_cost_ = given_or(self.leaf_cost, chance)
         objective = Objective(Error(), self.explanation_cost_, self.leaf_cost_)
         limits = _limits(self, rows, handful=self.leaf_cost_)
         with _bar(self) as bar:
-            tree = _search(self, objective, Entropy(), limits, bar).tree(rows, chance=leaf_cost)
+            lookahead = Lookahead(objective, self.search_width, advance=bar.update)
+            search = Search(lookahead, Entropy(), limits, self.max_leaf_nodes, self.max_attributes)
+            tree = search.tree(rows, chance)
         if tree.n_nodes == 1:
             warn(why_one_class(tree, self.leaf_cost_), SingleLeafWarning)
         return _finished(tree, rows, None)
@@ -165,13 +179,13 @@ class RiskRuleClassifier(TreeClassifier):
     explanation_cost: float | None = argument(None, *VARIANCE_COST)
     leaf_cost: float | None = argument(None, *NOISE_COST)
     max_leaf_nodes: int | None = argument(None, *MAX_LEAF_NODES)
-    max_attributes: int | None = argument(None, *MAX_ATTRIBUTES)
+    max_attributes: int | None = None
     shrinkage: float | None = argument(None, numbers(above=True) | one_of(None), SHRINKAGE)
     max_depth: int | None = 6
     max_explanation: int | None = None
-    search_width: int = argument(4, *SEARCH_WIDTH)
-    relative_weights: bool = argument(True, *RELATIVE_WEIGHTS)
-    progress: bool | None = argument(None, *PROGRESS)
+    search_width: int = 4
+    relative_weights: bool = True
+    progress: bool | None = None
     min_samples_split: float = 2
     min_samples_leaf: float | None = argument(None, *LEAST_LEAF)
     min_weight_fraction_leaf: float = 0.0
@@ -185,12 +199,12 @@ class RiskRuleClassifier(TreeClassifier):
         rows = prepared(self, training)
         if len(rows.classes) == 2:
             indicator = replace(rows, y=rows.y.astype(float), classes=np.empty(0))
-            smooth, _ = _estimated(self, indicator, SquaredError())
+            smooth, _ = _estimated(self, indicator, SquaredError(), RISKS)
             risk = smooth.value.clip(0, 1)
             tree = replace(rows.tree(smooth), estimates=np.hstack([1 - risk, risk]))
             pull = None
         else:
-            tree, pull = _estimated(self, rows, self._criterion)
+            tree, pull = _estimated(self, rows, self._criterion, RISKS)
         if self.shrinkage is not None:
             return _finished(rows.tree(tree), rows, self.shrinkage)
         return _finished(tree, rows, pull)
@@ -233,13 +247,13 @@ class ShortRuleRegressor(TreeRegressor):
     explanation_cost: float | None = argument(None, *VARIANCE_COST)
     leaf_cost: float | None = argument(None, *NOISE_COST)
     max_leaf_nodes: int | None = argument(None, *MAX_LEAF_NODES)
-    max_attributes: int | None = argument(None, *MAX_ATTRIBUTES)
+    max_attributes: int | None = None
     shrinkage: float | None = argument(None, COST, SHRINKAGE)
     max_depth: int | None = 6
     max_explanation: int | None = None
-    search_width: int = argument(4, *SEARCH_WIDTH)
-    relative_weights: bool = argument(True, *RELATIVE_WEIGHTS)
-    progress: bool | None = argument(None, *PROGRESS)
+    search_width: int = 4
+    relative_weights: bool = True
+    progress: bool | None = None
     min_samples_split: float = 2
     min_samples_leaf: float | None = argument(None, *LEAST_LEAF)
     min_weight_fraction_leaf: float = 0.0
@@ -251,7 +265,7 @@ class ShortRuleRegressor(TreeRegressor):
     def grow(self, training: Training) -> Tree:
         self._criterion.check(training.y, training.weights)
         rows = prepared(self, training)
-        smooth, _ = _estimated(self, noise.without_wild_values(rows), self._criterion)
+        smooth, _ = _estimated(self, noise.without_wild_values(rows), self._criterion, NUMBERS)
         tree = rows.tree(smooth)
         if self.shrinkage is None:
             tree = values.corrected(tree, smooth.statistics.mean)
@@ -295,35 +309,25 @@ def _bar(model: Any) -> Any:
     return tqdm(desc="growing", total=total, unit="level", disable=not model.progress)
 
 
-def _search(
-    model: Any, objective: Objective, greedy: Criterion, limits: Constraints, bar: Any
-) -> Search:
-    lookahead = Lookahead(objective, model.search_width, tick=partial(bar.update, 0))
-    if isinstance(model, TreeRegressor):  # a number rewards finer thresholds than a label does
-        lookahead = replace(lookahead, n_bins=64)
-    return Search(lookahead, greedy, limits, model.max_leaf_nodes, model.max_attributes, bar.update)
-
-
-def _estimated(model: Any, rows: Training, criterion: Criterion) -> tuple[Tree, float]:
+def _estimated(
+    model: Any, rows: Training, criterion: Criterion, recipe: Recipe
+) -> tuple[Tree, float]:
     """The tree for a smoothed y, with that y's statistics; and how many rows are a handful."""
-    is_risk = isinstance(model, TreeClassifier)
     found = noise.noise_of(rows, criterion)
-    limits = _limits(model, rows, max(found.handful, _LEAST_RISK_LEAF if is_risk else 0))
+    limits = _limits(model, rows, max(found.handful, recipe.least_leaf))
     taught = 0.0 if len(rows.classes) else found.taught
-    model.explanation_cost_ = given_or(
-        model.explanation_cost, _RISK_COST if is_risk else _NUMBER_COST
-    )
-    leaf_cost = found.leaf_cost(taught, is_risk)
-    model.leaf_cost_ = given_or(model.leaf_cost, leaf_cost)
+    chance = found.leaf_cost(recipe.leaf_cost, taught)
+    model.explanation_cost_ = given_or(model.explanation_cost, recipe.explanation_cost)
+    model.leaf_cost_ = given_or(model.leaf_cost, chance)
     objective = Objective(
         criterion, model.explanation_cost_ * found.explained, model.leaf_cost_ * found.left
     )
     with _bar(model) as bar:
-        search = _search(model, objective, criterion, limits, bar)
         if taught:
-            kind = teacher.OF_RISKS if is_risk else teacher.OF_NUMBERS
-            rows = teacher.smoothed(rows, taught, kind, limits, search.lookahead.tick)
-        tree = search.tree(rows, chance=leaf_cost * found.left)
+            rows = smoothed(rows, taught, recipe.teacher, limits, bar.update)
+        lookahead = Lookahead(objective, model.search_width, recipe.n_bins, advance=bar.update)
+        search = Search(lookahead, criterion, limits, model.max_leaf_nodes, model.max_attributes)
+        tree = search.tree(rows, chance * found.left)
     if tree.n_nodes == 1:
         why = "no split that was tried stands out from the noise. Lower leaf_cost to keep more."
         if not rows.statistics.is_mixed[0]:
@@ -340,7 +344,7 @@ def _finished(tree: Tree, rows: Training, shrinkage: float | None) -> Tree:
     """
     one_row = 1.0 if rows.weights is None else min(rows.weights.min(), 1.0)
     tree = values.shrunk(tree, given_or(shrinkage, one_row))
-    return tree if rows.direction is None else values.monotone(tree, rows.direction)
+    return values.monotone(tree, rows.direction)
 
 
 def why_one_class(tree: Tree, leaf_cost: float) -> str:

@@ -14,35 +14,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtexplain.criteria import Criterion
-from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.grow import Step, grow
+from dtexplain.growth.level import Level
 from dtexplain.growth.splitters import Splitter
+from dtexplain.pruning import gains
 from dtexplain.statistics import Array
-from dtexplain.training import Training
 from dtexplain.tree import Tree
 
 _DECIMALS = 12  # gains that agree to so many places of the root's loss are tied
 
 
-def gains(tree: Tree, criterion: Criterion) -> Array:
-    """How much each node's split lowers the loss; 0 at a leaf."""
-    loss = criterion.loss(tree.statistics)
-    of_children = np.bincount(tree.parent[1:], loss[1:], tree.n_nodes)
-    return np.where(tree.is_leaf, 0, loss - of_children)
-
-
 def grow_best_first(
-    training: Training,
-    choose: Splitter,
-    constraints: Constraints,
-    criterion: Criterion,
-    max_leaves: int,
-    stop_early: Callable[[Tree], Tree],
+    root: Level, choose: Splitter, max_leaves: int, stop_early: Callable[[Tree], Tree]
 ) -> Tree:
     """The best ``max_leaves`` leaves of what ``stop_early`` keeps. Ties go to the earlier node."""
     max_splits = max_leaves - 1
-    scale = criterion.scale(training.statistics)[0] or 1.0
+    criterion = root.criterion
+    scale = criterion.scale(root.nodes)[0] or 1.0
     highest: list[float] = []  # the priorities of the best splits so far, from the highest down
     inherited = np.array([np.inf])  # for each open node, its parent's priority
 
@@ -58,8 +46,8 @@ def grow_best_first(
         inherited = priority[opened // 2]
         return opened
 
-    constraints = replace(constraints, max_depth=min(constraints.max_depth, max_splits))
-    tree = stop_early(grow(training, choose, constraints, pre_prune, criterion=criterion))
+    limits = replace(root.constraints, max_depth=min(root.constraints.max_depth, max_splits))
+    tree = stop_early(grow(replace(root, constraints=limits), choose, pre_prune))
 
     # Replay the growth in its true order. The heap holds the leaves so far, the best first.
     gain = np.where(tree.is_leaf, -np.inf, (gains(tree, criterion) / scale).round(_DECIMALS))

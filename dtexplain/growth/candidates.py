@@ -9,6 +9,7 @@ scan* has a position for each row, and suits the rest. They give the same splits
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from dtexplain.growth.segments import Segments
 from dtexplain.statistics import Array, Sets
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidates:
     """A block's splits. The arrays of the two sides broadcast to (orderings, positions)."""
 
@@ -37,3 +38,8 @@ class Candidates:
     def rank_at(self, positions: Array) -> Array:
         """The highest rank on the left of the splits at these positions of the flattened block."""
         return (positions if self.keys is None else self.keys.take(positions)) % self.width
+
+    @cached_property
+    def ranks(self) -> Array:
+        """(orderings, positions): that rank for every split."""
+        return self.rank_at(np.arange(self.is_invalid.size).reshape(self.is_invalid.shape))

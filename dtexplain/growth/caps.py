@@ -11,21 +11,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtexplain.growth.best_first import gains
 from dtexplain.objective import Objective
+from dtexplain.pruning import gains
 from dtexplain.statistics import Array
 from dtexplain.training import Training
 from dtexplain.tree import LEAF, Tree
 
 _REGROWTHS = 3  # under a cap on leaves; more seldom find a better tree
 _SPARE_ATTRIBUTES = 8  # beyond the cap, that are weighed against each other; the time is quadratic
-
-
-def objective_of(tree: Tree, objective: Objective) -> float:
-    """The value of the objective for a whole tree."""
-    as_leaf = objective.of_leaves(tree.statistics)
-    as_split = objective.of_splits(tree.statistics, ~tree.is_repeat)
-    return float(np.where(tree.is_leaf, as_leaf, as_split).sum())
 
 
 def best_subtree(tree: Tree, objective: Objective, most_leaves: int) -> tuple[Tree, Array]:
@@ -62,7 +55,7 @@ def within_leaves(search: Callable[[Objective], Tree], objective: Objective, mos
         price = objective.leaf_cost + max(last_saving, 0.0)
         # If the price has settled, try whether a dearer leaf leads to better first splits.
         charged = replace(objective, leaf_cost=max(price, 1.5 * charged.leaf_cost))
-    return min(found, key=lambda tree: objective_of(tree, objective))
+    return min(found, key=objective.of_tree)
 
 
 def within_attributes(
@@ -86,7 +79,7 @@ def within_attributes(
     kept = np.sort(used[np.argsort(-gain[used], kind="stable")[: most + _SPARE_ATTRIBUTES]])
     while len(kept) > most:
         options = [np.delete(kept, dropped) for dropped in range(len(kept))]
-        costs = [objective_of(sketch(training.only(option)), objective) for option in options]
+        costs = [objective.of_tree(sketch(training.only(option))) for option in options]
         kept = options[np.argmin(costs)]
     tree = search(training.only(kept))
     return replace(tree, attribute=np.where(tree.is_leaf, LEAF, kept[tree.attribute]))

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dtexplain.growth.level import NONE, Level, Paths, Splits
-from dtexplain.growth.segments import ROUNDING
-from dtexplain.statistics import Array, Statistics
+from dtexplain.statistics import ROUNDING, Array, Statistics
 from dtexplain.values import bounds_below
 
 
@@ -69,14 +68,14 @@ def next_level(level: Level, children: Children, opened: Array) -> Level:
 def summed(level: Level, child: Array, n_children: int) -> Statistics:
     """The statistics of the real children, given the child of each of the level's rows."""
     training = level.training
-    weights = None if training.weights is None else training.weights.take(level.rows)
+    weights = training.weights_of(level.rows)
     with_spares = Statistics.of(child, n_children + 2, level.y, len(training.classes), weights)
     return with_spares.take(slice(n_children))
 
 
-def heavier_side(children: Statistics) -> Array:
+def heavier_side(weight: Array) -> Array:
     """For each pair of children: -1 if the left one is heavier, 1 if the right one is, else 0."""
-    left, right = children.weight.reshape(-1, 2).T
+    left, right = weight.reshape(-1, 2).T
     side: Array = np.sign(right - left) * (np.abs(right - left) > ROUNDING * left)
     return side
 
@@ -109,7 +108,7 @@ def _lists_right(
     """
     codes = level.orderings.ranks[splits.ordering.take(level.node), level.rows]
     first_code = least_in(child, codes, len(nodes.samples))
-    heavier = heavier_side(nodes)
+    heavier = heavier_side(nodes.weight)
     lists_right = np.where(heavier == 0, first_code[1::2] < first_code[::2], heavier < 0)
     if level.constraints.limits_lists:
         for ordering in level.categories:

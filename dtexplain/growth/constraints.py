@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dtexplain.growth.segments import ROUNDING
-from dtexplain.statistics import Array, Statistics
+from dtexplain.statistics import ROUNDING, Array, Statistics
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from dtexplain.criteria import Criterion
 from dtexplain.growth.children import Children, heavier_side, least_in, next_level, split
-from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.level import Level, Splits
 from dtexplain.growth.splitters import Splitter
 from dtexplain.statistics import Array, Statistics
-from dtexplain.training import Training, threshold_between
+from dtexplain.training import threshold_between
 from dtexplain.tree import LEAF, Tree
 from dtexplain.values import monotone
 
@@ -34,77 +32,70 @@ PrePruner: TypeAlias = Callable[[Step], Array]
 """Picks, from a step's opened children, those that are worth splitting."""
 
 
-class _Made(NamedTuple):
-    """Splits in the table's values, before their thresholds are placed."""
-
-    node: Array  # its number in the tree
-    attribute: Array
-    low: Array  # the largest value that goes left
-    high: Array  # the least value that goes right; NaN if only missing values do
-    missing_left: Array
-
-
-def grow(
-    training: Training,
-    choose: Splitter,
-    constraints: Constraints,
-    pre_prune: PrePruner | None = None,
-    *,
-    criterion: Criterion,
-) -> Tree:
-    """Grow a tree whose splits are picked by ``choose``, and whose values are the criterion's."""
-    criterion.check(training.y, training.weights)
-    level = Level.root(training, constraints, criterion)
-    nodes = [level.nodes]  # the statistics of every node, level by level
-    n_nodes = 1
-    made = []
-    subsets: Subsets = {}
-    numbers = np.flatnonzero(constraints.may_split(level.nodes, 0))  # of open nodes, in the tree
-    while len(numbers):
+def steps(level: Level, choose: Splitter, pre_prune: PrePruner | None = None) -> Iterator[Step]:
+    """Split the root, and then level after level, until no node is open."""
+    may_split = level.constraints.may_split
+    is_open = bool(may_split(level.nodes, 0).any())
+    while is_open:
         splits = choose(level)
         children = split(level, splits)
-        opened = np.flatnonzero(constraints.may_split(children.nodes, level.depth + 1))
+        opened = np.flatnonzero(may_split(children.nodes, level.depth + 1))
         step = Step(level, splits, children, opened)
         if pre_prune:
-            opened = pre_prune(step)
+            step = step._replace(opened=pre_prune(step))
+        yield step
+        is_open = len(step.opened) > 0
+        if is_open:
+            level = next_level(level, children, step.opened)
 
-        level_splits, level_subsets = _in_values(step, numbers[children.parents])
+
+def grow(root: Level, choose: Splitter, pre_prune: PrePruner | None = None) -> Tree:
+    """Grow a tree whose splits are picked by ``choose``, and whose values are the criterion's."""
+    nodes = [root.nodes]  # the statistics of every node, level by level
+    n_nodes = 1
+    numbers = np.array([0])  # that the open nodes have in the tree
+    made = []
+    subsets: Subsets = {}
+    for step in steps(root, choose, pre_prune):
+        level_splits, level_subsets = _record(step, numbers[step.children.parents])
         made.append(level_splits)
         subsets |= level_subsets
-        nodes.append(children.nodes)
-        numbers = n_nodes + opened
-        n_nodes += len(children.nodes.samples)
-        if len(opened):
-            level = next_level(level, children, opened)
-
-    tree = _assemble(made, subsets, Statistics.joined(nodes), training.classes)
-    value = criterion.value(tree.statistics)
+        nodes.append(step.children.nodes)
+        numbers = n_nodes + step.opened
+        n_nodes += len(step.children.nodes.samples)
+    tree = _assemble(root, made, subsets, Statistics.joined(nodes))
+    value = root.criterion.value(tree.statistics)
     if (value != tree.value).any():  # a tree stores only values that its statistics do not give
         tree = replace(tree, estimates=value)
-    return tree if constraints.direction is None else monotone(tree, constraints.direction)
+    return monotone(tree, root.constraints.direction)
 
 
-def _in_values(step: Step, numbers: Array) -> tuple[_Made, Subsets]:
-    """Say a level's splits in values, where the search said them in ranks."""
+class _Made(NamedTuple):
+    """Some splits, before their thresholds are placed."""
+
+    node: Array  # its number in the tree
+    ordering: Array
+    low: Array  # the highest rank that goes left
+    high: Array  # the lowest rank that goes right
+    missing_side: Array  # -1 if the node's missing values went left, 1 if right, 0 if it had none
+
+
+def _record(step: Step, numbers: Array) -> tuple[_Made, Subsets]:
+    """What the tree must remember of a level's splits, once the level's rows have moved on."""
     level, splits, children, _ = step
     orderings = level.orderings
     ordering = splits.ordering[children.parents]
-    low = orderings.value(ordering, splits.threshold[children.parents])
-    least_on_right = least_in(children.of_row, children.rank, 2 * len(ordering))[1::2]
-    high = orderings.value(ordering, least_on_right)
-
-    # Missing values go where they went in training; if there were none, to the heavier side.
-    missing_left = np.append(
-        heavier_side(children.nodes) < 0, False
-    )  # the last is the spare pair's
+    low = splits.threshold[children.parents]
+    high = least_in(children.of_row, children.rank, 2 * len(numbers))[1::2]
+    missing_side = np.zeros(len(numbers) + 1)  # the last is for the spare pair of children
     subsets: Subsets = {}
     if len(orderings.missing_first) or len(orderings.of_categories):
         attribute = orderings.attribute[splits.ordering].take(level.node)
         x = level.training.X[level.rows, attribute]  # the value by which each row was sent
         with_missing = children.of_row[np.isnan(x)]
-        missing_left[with_missing // 2] = with_missing % 2 == 0
+        missing_side[with_missing // 2] = np.where(with_missing % 2, 1, -1)
         subsets = _subsets(orderings.is_category[ordering], children.of_row, x, numbers)
-    return _Made(numbers, orderings.attribute[ordering], low, high, missing_left[:-1]), subsets
+    return _Made(numbers, ordering, low, high, missing_side[:-1]), subsets
 
 
 def _subsets(on_category: Array, child: Array, x: Array, numbers: Array) -> Subsets:
@@ -119,18 +110,24 @@ def _subsets(on_category: Array, child: Array, x: Array, numbers: Array) -> Subs
     return {node: tuple(listed) for node, listed in subsets.items()}
 
 
-def _assemble(made: list[_Made], subsets: Subsets, nodes: Statistics, classes: Array) -> Tree:
+def _assemble(root: Level, made: list[_Made], subsets: Subsets, nodes: Statistics) -> Tree:
+    """The tree, with its splits said in the table's values where the search said them in ranks."""
     n_nodes = len(nodes.samples)
     attribute = np.full(n_nodes, LEAF)
     threshold = np.full(n_nodes, np.nan)
     missing_left = np.zeros(n_nodes, dtype=bool)
     if made:
-        every = _Made(*map(np.concatenate, zip(*made)))
-        attribute[every.node] = every.attribute
-        missing_left[every.node] = every.missing_left
-        placed = threshold_between(every.low, every.high)
-        threshold[every.node] = np.where(np.isnan(every.high), np.inf, placed)  # inf: "is missing"
+        node, ordering, low, high, missing_side = map(np.concatenate, zip(*made))
+        attribute[node] = root.orderings.attribute[ordering]
+        below = root.orderings.value(ordering, low)
+        above = root.orderings.value(ordering, high)
+        # If only missing values go right, a threshold of infinity asks "is it missing?".
+        threshold[node] = np.where(np.isnan(above), np.inf, threshold_between(below, above))
         threshold[list(subsets)] = np.nan
+        # Missing values go where they went in training; if there were none, to the heavier side.
+        heavier = heavier_side(nodes.weight[1:])
+        missing_left[node] = np.where(missing_side == 0, heavier, missing_side) < 0
+    classes = root.training.classes
     return Tree(
         attribute, threshold, missing_left, classes=classes, subsets=subsets, **nodes._asdict()
     )

@@ -12,8 +12,7 @@ from dtexplain.criteria import Criterion, RegressionCriterion
 from dtexplain.growth.categories import Categories, leading_classes
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.orderings import Orderings
-from dtexplain.growth.segments import ROUNDING
-from dtexplain.statistics import Array, Statistics, SummedSets
+from dtexplain.statistics import ROUNDING, Array, Statistics, SummedSets
 from dtexplain.training import Training
 
 NONE = -1  # in place of an ordering or a node
@@ -64,6 +63,7 @@ class Level:
     @classmethod
     def root(cls, training: Training, constraints: Constraints, criterion: Criterion) -> Level:
         """The level that holds only the root, with every row."""
+        criterion.check(training.y, training.weights)
         paths = Paths(used=np.zeros((1, training.X.shape[1]), dtype=bool))
         if constraints.limits_lists:
             paths = paths._replace(
@@ -128,8 +128,8 @@ class Level:
     @cached_property
     def weights(self) -> Array | None:
         """Each row's weight in its node's unit, or None if all are 1."""
-        weights = self.training.weights
-        return None if weights is None else weights.take(self.rows) / self.unit.take(self.node)
+        weights = self.training.weights_of(self.rows)
+        return None if weights is None else weights / self.unit.take(self.node)
 
     @property
     def class_scale(self) -> Array | None:
@@ -177,9 +177,9 @@ class Level:
 
     def rows_before_missing(self, ordering: int) -> Array:
         """How many of each node's rows come before the missing values that end this ordering."""
-        last = self.orderings.n_ranks[ordering] - 1
-        if not np.isnan(self.orderings.value(ordering, last)):
+        if not np.isnan(self.orderings.values[ordering][-1]):
             return self.nodes.samples
+        last = self.orderings.n_ranks[ordering] - 1
         is_present = self.orderings.ranks[ordering].take(self.rows) != last
         return np.bincount(self.node, is_present, len(self))
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from itertools import islice, pairwise
 
 import numpy as np
@@ -18,11 +19,11 @@ from dtexplain.growth.children import Children, next_level, split, summed
 from dtexplain.growth.grow import Step
 from dtexplain.growth.level import NONE, Level, Splits
 from dtexplain.growth.orderings import Orderings
-from dtexplain.growth.search import Best, Score, best_splits, criterion_score, least_of
-from dtexplain.growth.segments import ROUNDING, tie_limit
+from dtexplain.growth.search import Best, Score, best_splits, least_of
+from dtexplain.growth.segments import tie_limit
 from dtexplain.growth.splitters import choose_reusing
 from dtexplain.objective import Objective
-from dtexplain.statistics import Array
+from dtexplain.statistics import ROUNDING, Array
 
 _OPEN_HORIZON = 4  # with no limit on depth, where every one of many levels pays for its rollouts
 _MOST_CLASSES = 32  # for which errors are counted in the search, since each class takes a pass
@@ -45,7 +46,7 @@ class Lookahead:
     width: int = 4
     n_bins: int = 32  # in a large level, a rollout tries only so many thresholds of an attribute
     horizon: int = 6  # the most levels that a rollout looks down
-    tick: Callable[[], object] = lambda: None  # called after each batch of rollouts
+    advance: Callable[[int], object] = lambda levels: None  # moves a progress bar; 0 redraws it
 
     def choose(self, level: Level) -> Splits:
         """For each node, the candidate whose rollout ends with the least objective."""
@@ -59,7 +60,8 @@ class Lookahead:
             children = split(copies, first)  # by exact ranks, whatever the later splits see
             copies = replace(copies, orderings=binned)
             cost[now] = self._rollout_costs(copies, first, children, horizon, sampled)
-            self.tick()
+            self.advance(0)
+        self.advance(1)
         ties = cost <= tie_limit(cost.min(axis=0), self.objective.criterion.scale(level.nodes))
         best = ties.argmax(axis=0), np.arange(len(level))
         return Splits(ordering[best], threshold[best])
@@ -115,7 +117,7 @@ class Lookahead:
         lists = [(*ends, n * self.width / 4, k * self.width / 4) for *ends, n, k in _SHORTLISTS]
         if self.width > 4:  # a wide search tries more thresholds, as well as more attributes
             lists += [(*ends, 4, 2) for ends in pairwise(np.linspace(0, 1, 2 * self.width - 7))]
-        bests = best_splits(level, *(self._score(level, *ends) for *ends, _, _ in lists))
+        bests = best_splits(level, *_scores_within(level, [ends for *ends, _, _ in lists]))
         found: list[Splits] = []
         for (score, threshold), (*_, n_any, n_on_path) in zip(bests, lists):
             on_path = Best(np.where(level.reuses, score, np.inf), threshold)
@@ -127,16 +129,22 @@ class Lookahead:
             ordering[j, is_repeat.any(axis=0)] = NONE
         return ordering, threshold
 
-    def _score(self, level: Level, low: float, high: float) -> Score:
-        """Impurity, among the splits that send between low and high of the weight to the left."""
-        impurity = criterion_score(level)
 
-        def score(candidates: Candidates) -> Array:
-            proportion = candidates.left.weight / (candidates.left.weight + candidates.right.weight)
-            within = (low - ROUNDING <= proportion) & (proportion <= high + ROUNDING)
-            return np.where(within, impurity(candidates), np.inf)
+def _scores_within(level: Level, ranges: list[list[float]]) -> list[Score]:
+    """For each range, the impurity of the splits that send such a proportion of the weight left."""
 
-        return score
+    @lru_cache(maxsize=1)  # every range asks about one block before the next block comes
+    def measured(candidates: Candidates) -> tuple[Array, Array]:
+        left = candidates.left
+        right = candidates.right
+        return level.criterion.score(left, right), left.weight / (left.weight + right.weight)
+
+    def score(low: float, high: float, candidates: Candidates) -> Array:
+        impurity, proportion = measured(candidates)
+        within = (low - ROUNDING <= proportion) & (proportion <= high + ROUNDING)
+        return np.where(within, impurity, np.inf)
+
+    return [partial(score, low, high) for low, high in ranges]
 
 
 def _sampled(level: Level, children: Children, at: Array) -> tuple[Level, Children]:

@@ -8,8 +8,7 @@ from scipy.special import gammaln
 from dtexplain.criteria import Entropy
 from dtexplain.growth.candidates import Candidates
 from dtexplain.growth.level import Level
-from dtexplain.growth.segments import ROUNDING
-from dtexplain.statistics import Array
+from dtexplain.statistics import ROUNDING, Array
 
 _FEW_SETS = 35.5  # to pick from so many sets is no more of a search than to pick a threshold
 _FEW_CATEGORIES = 7  # have no more sets of one size than that
@@ -47,8 +46,7 @@ def _unlistable(level: Level, candidates: Candidates) -> Array:
     unlistable = np.zeros(candidates.is_invalid.shape, dtype=bool)
     node = candidates.node
     for line in np.flatnonzero(level.orderings.is_category[candidates.block]):
-        threshold = candidates.rank_at(line * len(node) + np.arange(len(node)))
-        left, right = level.listable(candidates.block[line], node, threshold)
+        left, right = level.listable(candidates.block[line], node, candidates.ranks[line])
         unlistable[line] = ~(left | right)
     return unlistable
 
@@ -69,7 +67,7 @@ def _within_chance(level: Level, candidates: Candidates) -> Array:
     node = candidates.node
     for line in _many_categories(level, candidates):
         n = level.categories[candidates.block[line]].n_ranks[node]
-        k = np.minimum(candidates.rank_at(line * len(node) + np.arange(len(node))) + 1.0, n)
+        k = np.minimum(candidates.ranks[line] + 1.0, n)
         log_ways = gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
         needed[line] = np.where(log_ways > np.log(_FEW_SETS), 2 * log_ways, -np.inf)
     too_weak: Array = _chi_squared(level, candidates) < needed

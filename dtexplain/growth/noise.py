@@ -16,6 +16,7 @@ import numpy as np
 from dtexplain.criteria import Criterion, Entropy, Error, Poisson
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.grow import grow
+from dtexplain.growth.level import Level
 from dtexplain.growth.lookahead import Lookahead
 from dtexplain.growth.splitters import choose_reusing
 from dtexplain.objective import Objective
@@ -39,9 +40,7 @@ _NOISY_DISCOUNT = 0.72  # noise leaves less for an attribute to save, so it cost
 _USUAL_ROWS = 10_000  # in a table of this size, the teacher's part of y is the noise's share
 _MOST_TAUGHT = 0.8  # some of the true y always stays, for the patterns that a greedy teacher misses
 _LEAST_TAUGHT = 0.1  # a smaller part is not worth the teacher's time
-_NUMBER_LEAF_COST = 3.8  # variances that a leaf must save, even if y is all the teacher's ...
-_RISK_LEAF_COST = 5.2  # ... or for a risk, whose teacher doubts less ...
-_RAW_LEAF_COST = 9.0  # ... and so many more, times the proportion of the noise that is still in y
+_RAW_LEAF_COST = 9.0  # more variances that a leaf must save, if all the noise is still in y
 _HANDFUL = 1.6  # times the cube root of the rows: the least leaf in a table of pure noise
 _FEW_ROWS = 5  # the least leaf in a clean table, so that one odd row cannot have its own ...
 _FEW_PROPORTION = 1 / 200  # ... unless the table is so small that single rows count
@@ -73,9 +72,11 @@ class Noise(NamedTuple):
         share = _share(self.left * np.sqrt(_USUAL_ROWS / self.rows), self.explained)
         return min(share, _MOST_TAUGHT) if share >= _LEAST_TAUGHT else 0.0
 
-    def leaf_cost(self, taught: float, is_risk: bool = False) -> float:
-        """How many times the variance that is left a leaf must save, in a y that is so smoothed."""
-        least = _RISK_LEAF_COST if is_risk else _NUMBER_LEAF_COST
+    def leaf_cost(self, least: float, taught: float) -> float:
+        """How many times the variance that is left a leaf must save, in a y that is so smoothed.
+
+        It must save the ``least`` if y is all the teacher's, and the noise is even.
+        """
         return self.unevenness * (least + _RAW_LEAF_COST * (1 - taught) ** 2)
 
 
@@ -88,13 +89,11 @@ def in_order(training: Training) -> Training:
     """The rows in an order that depends only on what they hold."""
     weights = training.weights
     keys = [training.y, *training.X.T] if weights is None else [weights, training.y, *training.X.T]
-    order = np.lexsort(keys)
-    return replace(
-        training,
-        X=training.X[order],
-        y=training.y[order],
-        weights=None if weights is None else weights[order],
-    )
+    order = keys[-1].argsort()
+    if not (np.diff(keys[-1][order]) > 0).all():  # the last key alone leaves ties
+        order = np.lexsort(keys)
+    X = training.X[order]
+    return replace(training, X=X, y=training.y[order], weights=training.weights_of(order))
 
 
 def effective(training: Training) -> Training:
@@ -168,5 +167,5 @@ def _measured(pilot: Tree, criterion: Criterion) -> Noise:
 def _greedy(training: Training, depth: int, objective: Objective) -> Tree:
     least = min(_FEW_ROWS, _FEW_PROPORTION * training.total_weight)
     limits = Constraints(max_depth=depth, min_category_weight=least, doubts_sets=True)
-    pre_prune = Lookahead(objective).pre_prune
-    return grow(training, choose_reusing, limits, pre_prune, criterion=objective.criterion)
+    root = Level.root(training, limits, objective.criterion)
+    return grow(root, choose_reusing, Lookahead(objective).pre_prune)

@@ -8,7 +8,7 @@ one or a few, whose ranks are worked out afresh in each node.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,8 +19,8 @@ from dtexplain.growth.categories import MAX_ORDERINGS
 from dtexplain.statistics import Array
 from dtexplain.training import Training
 
-_LONG = 2500  # with fewer rows, a call of NumPy for each column costs more than the sorting
-_SAMPLED = 256  # so many of a long column's values are enough to show whether it repeats itself
+_SAMPLED = 128  # so many of a column's values are enough to show whether it repeats itself ...
+_REPEATED = 0.3  # ... which it does if this proportion of them are repeats
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ class Orderings:
     is_category: Array
     n_ranks: Array
     ranks: Array  # (orderings, rows); for a category, the ranks of its codes
-    values: Array  # the value of each rank, one ordering after another
-    first_value: Array  # where each ordering begins in ``values``
+    values: Sequence[Array]  # the value of each rank
     all_rows: Array  # 0, 1, 2, ...: a level that holds this very array has every row
 
     @classmethod
@@ -49,28 +48,25 @@ class Orderings:
             elif math.isnan(values[-1]):
                 found.append((index, 1, (ranks + 1) % len(values), np.roll(values, 1)))
         attribute, variant, all_ranks, all_values = zip(*found)
-        n_ranks = np.array([len(values) for values in all_values])
         return cls(
             attribute=np.array(attribute),
             variant=np.array(variant),
             is_category=training.is_category.take(attribute),
-            n_ranks=n_ranks,
+            n_ranks=np.array([len(values) for values in all_values]),
             ranks=np.array(all_ranks),
-            values=np.concatenate(all_values),
-            first_value=n_ranks.cumsum() - n_ranks,
+            values=all_values,
             all_rows=np.arange(len(training.y)),
         )
 
-    def value(self, ordering: Array | int, rank: Array | int) -> Array:
-        """The value that has this rank in this ordering."""
-        position: Array = self.first_value[ordering] + rank
-        value: Array = self.values[position]
-        return value
+    def value(self, ordering: Array, rank: Array) -> Array:
+        """The value that has each rank in the ordering beside it."""
+        return np.array([self.values[o][r] for o, r in zip(ordering.tolist(), rank.tolist())])
 
     def binned(self, rows: Array, node: Array, n_bins: int) -> Orderings:
         """These orderings with fewer ranks: each node's range is cut into equal bins.
 
-        The first and last ranks, which may be the missing values, keep bins to themselves.
+        The first and last ranks, which may be the missing values, keep bins to themselves. The
+        ``values`` stay those of the exact ranks.
         """
         is_binned = (self.n_ranks > n_bins) & ~self.is_category
         n_ranks = np.where(is_binned, n_bins, self.n_ranks)
@@ -84,9 +80,7 @@ class Orderings:
             np.maximum.at(high, node, rank)
             inner = (rank - low.take(node)) * (n_bins - 2) // (high - low + 1).take(node)
             ranks[ordering, rows] = np.where(rank == last, n_bins - 1, inner + (rank > 0))
-        first_value = self.first_value + self.n_ranks - n_ranks  # so the last value is still true
-        ranks = ranks.astype(np.min_scalar_type(n_ranks.max()))
-        return replace(self, ranks=ranks, n_ranks=n_ranks, first_value=first_value)
+        return replace(self, ranks=_narrow(ranks, n_ranks.max()), n_ranks=n_ranks)
 
     @cached_property
     def varying(self) -> Array:
@@ -106,28 +100,18 @@ class Orderings:
 
 def _ranked(X: Array) -> Iterator[tuple[Array, Array]]:
     """For each column, its distinct values in order, with NaN last, and each row's rank there."""
-    for values, ranks in _unique_together(X.T) if len(X) < _LONG else map(_unique, X.T):
-        yield values, ranks.astype(np.min_scalar_type(len(values)))  # small ones are read faster
+    sample = np.sort(X[:: 1 + len(X) // _SAMPLED], axis=0)
+    repeats = (sample[1:] == sample[:-1]).sum(axis=0) > _REPEATED * len(sample)
+    for column, is_repeated in zip(map(np.ascontiguousarray, X.T), repeats):
+        if is_repeated:  # many equal values sort slowly, so find the distinct ones by hashing
+            codes, distinct = pd.factorize(column, use_na_sentinel=False)
+            values = np.sort(distinct)
+            yield values, _narrow(values.searchsorted(distinct), len(values)).take(codes)
+        else:
+            values, ranks = np.unique(column, return_inverse=True)
+            yield values, _narrow(ranks, len(values))
 
 
-def _unique(column: Array) -> tuple[Array, Array]:
-    """``np.unique`` with its inverse."""
-    sample = column[:: len(column) // _SAMPLED]
-    if len(np.unique(sample)) > 0.8 * len(sample):
-        return np.unique(column, return_inverse=True)
-    # Sorting many equal values is slow, so find the distinct ones by hashing, and sort those.
-    codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    values, ranks = np.unique(distinct, return_inverse=True)
-    return values, ranks.take(codes)
-
-
-def _unique_together(columns: Array) -> list[tuple[Array, Array]]:
-    """The same for each line of a short table, in one sort."""
-    order = columns.argsort(axis=1)
-    line = np.arange(len(columns))[:, None]
-    in_order = columns[line, order]
-    is_new = np.ones(columns.shape, dtype=bool)
-    is_new[:, 1:] = (in_order[:, 1:] != in_order[:, :-1]) & ~np.isnan(in_order[:, :-1])
-    ranks = np.empty(columns.shape, dtype=np.intp)
-    ranks[line, order] = is_new.cumsum(axis=1) - 1
-    return [(values[new], rank) for values, new, rank in zip(in_order, is_new, ranks)]
+def _narrow(ranks: Array, n_ranks: int) -> Array:
+    """The ranks in the smallest type of integer, since that is read fastest."""
+    return ranks.astype(np.min_scalar_type(n_ranks))

@@ -8,9 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from dtexplain.growth.constraints import Constraints
-from dtexplain.growth.segments import ROUNDING
 from dtexplain.objective import Objective
-from dtexplain.statistics import Array, Statistics
+from dtexplain.statistics import ROUNDING, Array, Statistics
 from dtexplain.training import Training
 from dtexplain.tree import Tree
 
@@ -40,7 +39,7 @@ def rounded(tree: Tree, training: Training, objective: Objective, limits: Constr
 
     def judged(rows: Array, leaves: Array) -> tuple[Statistics, float]:
         """The leaves' statistics and their loss, if these rows were in these leaves."""
-        weights = None if training.weights is None else training.weights[rows]
+        weights = training.weights_of(rows)
         sums = Statistics.of(leaves, tree.n_nodes, training.y[rows], len(tree.classes), weights)
         return sums, objective.criterion.loss(sums).sum()
 

@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from dtexplain.statistics import Array
+from dtexplain.statistics import ROUNDING, Array
 
-ROUNDING = 1e-12  # numbers that differ by less than this part of their size are equal
 _WORTH_A_CALL = 256  # with fewer numbers than this, a call of NumPy costs more than its work
 
 

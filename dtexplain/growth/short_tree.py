@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,7 +9,7 @@ from dtexplain.criteria import Criterion
 from dtexplain.growth import caps
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.grow import grow
-from dtexplain.growth.level import Level, Splits
+from dtexplain.growth.level import Level
 from dtexplain.growth.lookahead import Lookahead
 from dtexplain.growth.rounding import rounded
 from dtexplain.growth.splitters import choose_reusing
@@ -29,7 +28,6 @@ class Search:
     limits: Constraints
     max_leaves: int | None
     max_attributes: int | None
-    on_level: Callable[[], object]
 
     def tree(self, training: Training, chance: float) -> Tree:
         """The best tree that the search finds for these rows.
@@ -53,30 +51,23 @@ class Search:
 
     def _grown(self, training: Training, objective: Objective) -> Tree:
         lookahead = replace(self.lookahead, objective=objective)
-
-        def choose(level: Level) -> Splits:
-            splits = lookahead.choose(level)
-            self.on_level()
-            return splits
-
-        limits = self._limits_for(training)
-        return grow(training, choose, limits, lookahead.pre_prune, criterion=self.greedy)
+        return grow(self._root(training), lookahead.choose, lookahead.pre_prune)
 
     def _sketch(self, training: Training) -> Tree:
         """A greedy tree, pruned: a quick guess at what the search would make of these rows."""
         lookahead = self.lookahead
-        limits = self._limits_for(training)
-        tree = grow(training, choose_reusing, limits, lookahead.pre_prune, criterion=self.greedy)
-        lookahead.tick()
+        tree = grow(self._root(training), choose_reusing, lookahead.pre_prune)
+        lookahead.advance(0)
         if self.max_leaves:
             return caps.best_subtree(tree, lookahead.objective, self.max_leaves)[0]
         return prune(tree, lookahead.objective)
 
-    def _limits_for(self, training: Training) -> Constraints:
+    def _root(self, training: Training) -> Level:
         depth = self.limits.max_depth
-        return replace(
+        limits = replace(
             self.limits,
             max_depth=min(depth, self.max_leaves - 1) if self.max_leaves else depth,
             direction=training.direction,  # of the attributes that are left
             stays_in_bounds=True,  # the objective must see the values that the tree will have
         )
+        return Level.root(training, limits, self.greedy)

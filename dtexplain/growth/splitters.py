@@ -12,9 +12,9 @@ from dtexplain.criteria import pairs
 from dtexplain.growth.candidates import Candidates
 from dtexplain.growth.level import NONE, Level, Splits
 from dtexplain.growth.search import Score, best_splits, criterion_score, least_of
-from dtexplain.growth.segments import ROUNDING, tie_limit
+from dtexplain.growth.segments import tie_limit
 from dtexplain.growth.three_way import with_three_way, wpm
-from dtexplain.statistics import Array, Sets
+from dtexplain.statistics import ROUNDING, Array, Sets
 
 Splitter: TypeAlias = Callable[[Level], Splits]
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dtexplain.criteria import SquaredError
-from dtexplain.growth.children import next_level, split
 from dtexplain.growth.constraints import Constraints
+from dtexplain.growth.grow import steps
 from dtexplain.growth.level import Level
 from dtexplain.growth.splitters import choose_cart
 from dtexplain.statistics import Array, Statistics
@@ -36,22 +36,16 @@ class Teacher(NamedTuple):
     doubt: float  # see `values.believed`
 
 
-# A label says less than a number, so it needs more rounds and shallower trees. A number may have a
-# long tail, which passes for a clear effect more easily, so it needs more doubt.
-OF_RISKS = Teacher(rounds=20, least_depth=3, doubt=4.0)
-OF_NUMBERS = Teacher(rounds=12, least_depth=4, doubt=10.0)
-
-
 def smoothed(
     training: Training,
     part: float,
     teacher: Teacher,
     limits: Constraints,
-    tick: Callable[[], object],
+    advance: Callable[[int], object],
 ) -> Training:
     """The rows, with each y moved a ``part`` of the way to a boosted model's estimate of it.
 
-    The teacher keeps to the least sizes in ``limits``, and calls ``tick`` after each round.
+    The teacher keeps to the least sizes in ``limits``, and calls ``advance(0)`` after each round.
     """
     depth = np.log2(training.total_weight / _LEAF_ROWS).round()
     own_limits = Constraints(
@@ -66,31 +60,24 @@ def smoothed(
     residual = y - training.statistics.mean
     for _ in range(teacher.rounds):
         nodes = Statistics.of(root.node, 1, residual, 0, training.weights)
-        if not nodes.is_mixed[0]:
-            break
         correction = _correction(replace(root, y=residual, nodes=nodes), teacher.doubt)
         residual = residual - _TOTAL_RATE / teacher.rounds * correction
-        tick()
+        advance(0)
     fitted = (y - residual).clip(y.min(), y.max())
     return replace(training, y=y + part * (fitted - y))
 
 
-def _correction(level: Level, doubt: float) -> Array:
-    """Grow one greedy tree, and sum for each row the believable steps from node to child."""
-    correction = np.zeros(len(level.rows))
-    while True:
-        children = split(level, choose_cart(level))
+def _correction(root: Level, doubt: float) -> Array:
+    """Grow one greedy tree, and sum for each row the believable moves from node to child."""
+    correction = np.zeros(len(root.rows))
+    for level, _, children, _ in steps(root, choose_cart):
         nodes = children.nodes
         parents = level.nodes.take(children.parents.repeat(2))
-        step = nodes.mean - parents.mean
+        move = nodes.mean - parents.mean
         # A few rows may agree by chance, so a child is taken to be as noisy as its parent at least.
         variance = np.maximum(nodes.squares / nodes.weight, parents.squares / parents.weight)
-        of_step = variance * (1 / nodes.weight - 1 / parents.weight)
-        share = believed(step, of_step, doubt).reshape(-1, 2).min(axis=1)  # one for both sides
-        steps = np.append(step * share.repeat(2), [0, 0])  # none in a node that was not split
-        correction[level.rows] += steps.take(children.of_row)
-
-        opened = np.flatnonzero(level.constraints.may_split(nodes, level.depth + 1))
-        if not len(opened):
-            return correction
-        level = next_level(level, children, opened)
+        of_move = variance * (1 / nodes.weight - 1 / parents.weight)
+        share = believed(move, of_move, doubt).reshape(-1, 2).min(axis=1)  # one for both sides
+        moves = np.append(move * share.repeat(2), [0, 0])  # none in a node that was not split
+        correction[level.rows] += moves.take(children.of_row)
+    return correction

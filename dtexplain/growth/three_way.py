@@ -17,8 +17,7 @@ from dtexplain.growth.children import next_level, split
 from dtexplain.growth.level import NONE, Level, Splits
 from dtexplain.growth.masks import over_budget
 from dtexplain.growth.search import best_splits
-from dtexplain.growth.segments import ROUNDING
-from dtexplain.statistics import Array, Sets, SummedSets
+from dtexplain.statistics import ROUNDING, Array, Sets, SummedSets
 
 
 def wpm(sets: Sets) -> Array:
@@ -98,8 +97,7 @@ def _is_permitted(alone: Level, ordering: int, threshold: int, second_follows: b
         return True
 
     def only_this_threshold(candidates: Candidates) -> Array:
-        positions = np.arange(candidates.is_invalid.size).reshape(candidates.is_invalid.shape)
-        return np.where(candidates.rank_at(positions) == threshold, 0.0, np.inf)
+        return np.where(candidates.ranks == threshold, 0.0, np.inf)
 
     (best,) = best_splits(alone, only_this_threshold)
     if best.score[ordering, 0] == np.inf:

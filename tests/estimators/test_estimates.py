@@ -10,9 +10,10 @@ from sklearn.metrics import brier_score_loss, make_scorer
 import dtexplain as dx
 from dtexplain import experiments, pruning
 from dtexplain.criteria import Gini
+from dtexplain.estimators.short_rules import RISKS
 from dtexplain.experiments.studies import estimates
 from dtexplain.growth.constraints import Constraints
-from dtexplain.growth.teacher import OF_RISKS, smoothed
+from dtexplain.growth.teacher import smoothed
 
 NEW = [dx.RiskRuleClassifier, dx.ShortRuleRegressor]
 RARE_EVENT = [[0]] * 900 + [[1]] * 100, [1] * 18 + [0] * 882 + [1] * 25 + [0] * 75
@@ -63,7 +64,7 @@ def test_the_teacher_brings_labels_near_the_true_risk():
     y = 1.0 * (rng.random(2000) < risk)
     training = dx.Training(X, y, np.empty(0), None, np.zeros(3, bool))
     whole, half = (
-        smoothed(training, part, OF_RISKS, Constraints(min_weight=20), lambda: None).y
+        smoothed(training, part, RISKS.teacher, Constraints(min_weight=20), lambda _: None).y
         for part in (1, 0.5)
     )
     assert np.mean((whole - risk) ** 2) < np.mean((y - risk) ** 2) / 30

@@ -42,7 +42,7 @@ def test_a_rollout_is_the_pruned_greedy_tree_and_lookahead_is_never_worse(seed):
     X, y, weights = mixed_table(seed)
     training = Training(X, y, np.arange(3), weights * 1.0, np.arange(4) == 1)
     limits, costs = Constraints(max_depth=4), {"explanation_cost": 0.04, "leaf_cost": 1}
-    greedy = grow(training, choose_reusing, limits, criterion=Entropy())
+    greedy = grow(Level.root(training, limits, Entropy()), choose_reusing)
     greedy_value = objective(pruning.prune_for_explanation(greedy, **costs), **costs)
 
     root = Level.root(training, limits, Entropy())
@@ -52,7 +52,7 @@ def test_a_rollout_is_the_pruned_greedy_tree_and_lookahead_is_never_worse(seed):
     as_leaf = objective(greedy.collapsed([0]), **costs)
     assert min(rollout[0], as_leaf) == pytest.approx(greedy_value)
 
-    tree = grow(training, search.choose, limits, search.pre_prune, criterion=Entropy())
+    tree = grow(Level.root(training, limits, Entropy()), search.choose, search.pre_prune)
     assert objective(pruning.prune_for_explanation(tree, **costs), **costs) <= greedy_value + 1e-9
 
 
@@ -153,7 +153,7 @@ def test_binned_rollouts_still_give_exact_thresholds(monkeypatch):
 def test_the_base_policy_favours_attributes_that_are_on_the_path():
     X, y = dx.datasets.load("digits")
     training = Training(X.to_numpy(float), y.to_numpy(), np.arange(10), None, np.zeros(64, bool))
-    tree = grow(training, choose_reusing, Constraints(max_depth=6), criterion=Entropy())
+    tree = grow(Level.root(training, Constraints(max_depth=6), Entropy()), choose_reusing)
     plain = dx.CARTClassifier(criterion="entropy", max_depth=6, merge_leaves=False).fit(X, y)
     assert dx.measure(tree).expl_avg < plain.metrics().expl_avg
 

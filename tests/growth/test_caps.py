@@ -8,7 +8,7 @@ import pytest
 import dtexplain as dx
 from dtexplain.criteria import Error
 from dtexplain.experiments import noisy_tables
-from dtexplain.growth.caps import best_subtree, objective_of
+from dtexplain.growth.caps import best_subtree
 from dtexplain.objective import Objective
 
 LEARNERS = (dx.ShortRuleClassifier, dx.RiskRuleClassifier, dx.ShortRuleRegressor)
@@ -21,10 +21,10 @@ def test_the_best_subtree_is_the_best_of_all_within_the_cap(most):
     objective = Objective(Error(), 0.01, 0.5)
     splits = np.flatnonzero(~tree.is_leaf)
     subtrees = [tree.collapsed(list(cut)) for k in range(5) for cut in combinations(splits, k)]
-    least = min(objective_of(each, objective) for each in subtrees if len(each.leaves) <= most)
+    least = min(objective.of_tree(each) for each in subtrees if len(each.leaves) <= most)
     found, _ = best_subtree(tree, objective, most)
     assert len(found.leaves) <= most
-    assert objective_of(found, objective) == pytest.approx(least)
+    assert objective.of_tree(found) == pytest.approx(least)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

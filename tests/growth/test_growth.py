@@ -226,8 +226,8 @@ def test_ranks_follow_the_values(n, n_values):
     X[:5, 0], X[1, 2] = [np.nan, 0.0, -np.nan, -0.0, 1 + 2e-16], 0.5
     found = orderings.Orderings.of(dx.Training.of(X, whole > 0))
     for ordering, attribute in enumerate(found.attribute):
-        np.testing.assert_array_equal(found.value(ordering, found.ranks[ordering]), X[:, attribute])
-        values = found.value(ordering, np.arange(found.n_ranks[ordering]))
+        values = found.values[ordering]
+        np.testing.assert_array_equal(values[found.ranks[ordering]], X[:, attribute])
         assert np.isnan(values).sum() == (attribute == 0)
         assert (np.diff(values[~np.isnan(values)]) > 0).all()
 
