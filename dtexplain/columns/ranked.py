@@ -28,28 +28,27 @@ def exact_values(distinct: pd.Index, column: Column) -> pd.Index:
         return distinct.astype(object)
     if column.kind == "duration":
         return pd.to_timedelta(distinct)
-    if column.kind in ("time", "period"):
-        if not are_alike([*distinct, *column.values]) or getattr(distinct[0], "tzinfo", None):
+    if column.kind in ("date", "datetime"):
+        # Objects each have a zone of their own, and a typed column has one for all.
+        zones = _all_of("tzinfo", distinct if distinct.dtype == object else distinct[:1])
+        if len({zone is None for zone in zones | _all_of("tzinfo", column.values)}) > 1:
             raise ValueError(
-                f"Column {column.name!r} must hold periods of one length, or times of day with no "
-                "time zone, in fit and afterwards."
+                f"Column {column.name!r} must have a time zone in every row or in none, in fit and "
+                "afterwards. Use .dt.tz_localize to add or remove one."
             )
-        return distinct.astype(object)
-    # Objects each have a zone of their own, and a typed column has one for all.
-    examples = distinct if distinct.dtype == object else distinct[:1]
-    zones = {getattr(value, "tzinfo", None) for value in examples}
-    if len({zone is None for zone in zones | {threshold.tz for threshold in column.values}}) > 1:
+        return pd.to_datetime(distinct, utc=len(zones) > 1)
+    values = [*distinct, *column.values]
+    if len(_all_of("freq", values)) > 1 or any(_all_of("tzinfo", values)):
         raise ValueError(
-            f"Column {column.name!r} must have a time zone in every row or in none, in fit and "
-            "afterwards. Use .dt.tz_localize to add or remove one."
+            f"Column {column.name!r} must hold periods of one length, or times of day with no "
+            "time zone, in fit and afterwards."
         )
-    return pd.to_datetime(distinct, utc=len(zones) > 1)
+    return distinct.astype(object)
 
 
-def are_alike(values: Iterable[Any]) -> bool:
-    """Whether all have a time zone or none has, and whether periods are of one length."""
-    forms = {(getattr(v, "tzinfo", None) is None, getattr(v, "freq", None)) for v in values}
-    return len(forms) <= 1
+def _all_of(attribute: str, values: Any) -> set[Any]:
+    """The different values that an attribute has among these objects; None where it is absent."""
+    return {getattr(value, attribute, None) for value in values}
 
 
 def between(low: Any, high: Any, kind: str) -> Any:
@@ -63,23 +62,17 @@ def between(low: Any, high: Any, kind: str) -> Any:
         return _roundest(int(low), int(high), powers)
     if kind == "period":
         return low + (high.ordinal - low.ordinal) // low.freq.n // 2
-    if kind == "duration":
-        return pd.Timedelta(np.timedelta64(_roundest_ticks(low, high), low.unit))
     if kind == "time":
         return between(_dated(low), _dated(high), "datetime").time()
-    if low.tz is None:
-        return pd.Timestamp(np.datetime64(_roundest_ticks(low, high), low.unit))
-    # Both ends are read on the lower one's clock, so that a change to summer time is harmless.
-    zone = timezone(low.utcoffset())
-    high = high.tz_convert(zone)
-    return between(low.tz_localize(None), high.tz_localize(None), kind).tz_localize(zone)
-
-
-def _roundest_ticks(low: Any, high: Any) -> int:
-    """The roundest time or duration between two, as a count of their unit."""
+    if getattr(low, "tz", None):
+        # Both ends are read on the lower one's clock, so that a change to summer time is harmless.
+        zone = timezone(low.utcoffset())
+        high = high.tz_convert(zone)
+        return between(low.tz_localize(None), high.tz_localize(None), kind).tz_localize(zone)
     tick = np.timedelta64(1, low.unit)
     steps = [int(np.timedelta64(1, step) // tick) for step in _TIME_STEPS]
-    return _roundest(_ticks(low), _ticks(high), steps)
+    start = _ticks(low)
+    return low + (_roundest(start, _ticks(high), steps) - start) * tick
 
 
 def _roundest(low: int, high: int, steps: list[int]) -> int:
@@ -89,7 +82,7 @@ def _roundest(low: int, high: int, steps: list[int]) -> int:
     return next(threshold for threshold in beside if low <= threshold < high)
 
 
-def _ticks(value: pd.Timestamp | pd.Timedelta) -> int:
+def _ticks(value: Any) -> int:
     """A time since 1970, or a duration, as a count of its own unit."""
     return int(value.asm8.view(np.int64))
 
@@ -101,41 +94,49 @@ def _dated(value: time) -> pd.Timestamp:
 
 def amounts(values: Iterable[Any], column: Column) -> Array:
     """The values as floats, between which a difference is a distance."""
-    return np.array([_amount(value, column) for value in values], dtype=float)
 
+    def amount(value: Any) -> Any:
+        match column.kind:
+            case "integer":  # as floats, only their differences are exact enough
+                return value - column.values[0]
+            case "period":
+                return value.ordinal // value.freq.n
+            case "duration":
+                return value.total_seconds() / _DAY
+            case "time":
+                value = _dated(value)
+        return value.timestamp() / _DAY
 
-def _amount(value: Any, column: Column) -> Any:
-    if column.kind == "integer":  # as floats, only their differences are exact enough
-        return value - column.values[0]
-    if column.kind == "period":
-        return value.ordinal // value.freq.n
-    if column.kind == "duration":
-        return value.total_seconds() / _DAY
-    if column.kind == "time":
-        value = _dated(value)
-    return value.timestamp() / _DAY
+    return np.fromiter(map(amount, values), float)
 
 
 def as_json(value: Any) -> Any:
     """A time of any kind as the text that a model file holds. Other values stay as they are."""
-    if isinstance(value, pd.Period):
-        return f"{value.ordinal} {value.freqstr}"
-    if isinstance(value, pd.Timedelta):
-        return f"{_ticks(value)} {value.unit}"
-    return value.isoformat() if hasattr(value, "isoformat") else value
+    match value:
+        case pd.Period():
+            return f"{value.ordinal} {value.freqstr}"
+        case pd.Timedelta():
+            return f"{_ticks(value)} {value.unit}"
+        case datetime() | time():
+            return value.isoformat()
+    return value
 
 
 def from_json(saved: Any, kind: str) -> Any:
     """The threshold that :func:`as_json` wrote."""
-    if kind == "integer":
-        return saved
-    if kind == "time":
-        return time.fromisoformat(saved)
-    if kind in ("period", "duration"):
-        count, unit = saved.split()
-        if kind == "period":
+    match kind:
+        case "integer":
+            return int(saved)
+        case "time":
+            return time.fromisoformat(saved)
+        case "period":
+            count, unit = saved.split()
             return pd.Period(ordinal=int(count), freq=unit)
-        return pd.Timedelta(int(count), unit).as_unit(unit)
+        case "duration":
+            count, unit = saved.split()
+            return pd.Timedelta(int(count), unit).as_unit(unit)
+        case "date":
+            return pd.Timestamp(saved).tz_localize(None).normalize()
     # The offsets of old time zones have seconds, which pandas does not read.
     if parts := re.fullmatch(r"(.+)([-+]\d\d:\d\d:\d\d)", saved):
         return pd.Timestamp(parts[1]).tz_localize(datetime.strptime(parts[2], "%z").tzinfo)

@@ -36,21 +36,20 @@ def load(path: str | PathLike[str]) -> Any:
     with Path(path).open("rb") as file:
         data = file.read(writing.MAX_BYTES + 1)
     try:
-        return _rebuilt(reading.read(data))
+        return _rebuilt(*reading.read(data))
     except (ValueError, OverflowError) as error:
         raise ValueError(f"Cannot load {str(path)!r}: {str(error).rstrip('.')}.") from None
 
 
-def _rebuilt(saved: reading.Saved) -> Any:
-    name = saved.estimator
-    is_regression = saved.state["tree_"].is_regression
+def _rebuilt(name: str, parameters: dict[str, Any], state: dict[str, Any]) -> Any:
+    is_regression = state["tree_"].is_regression
     if name in _CLASSES:
         model = _CLASSES[name]()
-        unknown = sorted(saved.parameters.keys() - model.get_params().keys())
+        unknown = sorted(parameters.keys() - model.get_params())
         reading.require(not unknown, f"{name} has no parameters {unknown}")
-        model.set_params(**saved.parameters)
+        model.set_params(**parameters)
     else:
         model = (ImportedRegressor if is_regression else ImportedTree)(origin=name)
     reading.require(is_regressor(model) == is_regression, f"the tree does not suit a {name}")
-    vars(model).update(saved.state)
+    vars(model).update(state)
     return model

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
+from shutil import copymode
 
 
 @contextmanager
@@ -18,15 +19,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot save to {str(path)!r}: its folder does not exist.")
-    mode = target.stat().st_mode & 0o777 if target.exists() else None
-    if mode is not None and not (mode & 0o222 and os.access(target, os.W_OK)):
+    exists = target.exists()
+    if exists and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
         raise PermissionError(f"Cannot save to {str(path)!r}: it is read-only.")
     draft = target.with_name(f".{token_hex(8)}.draft")
     try:
-        draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
+        draft.touch(0o600 if exists else 0o666, exist_ok=False)
         yield draft
-        if mode is not None:
-            draft.chmod(mode)
+        if exists:
+            copymode(target, draft)
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

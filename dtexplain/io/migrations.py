@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping
 from importlib import import_module
+from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -29,17 +30,20 @@ _REMOVED: dict[str, set[str]] = {
     "ShortRuleRegressor": {"min_weight_leaf"},
 }
 
-# Format 1 knew none of these facts about a column.
-_NO_FACTS = {
+# What an old file may not say of a column, and of its tree.
+_NO_FACTS: Any = {
     "numbered": False,
     "monotonic": 0,
     "spread": None,
     "whole": False,
     "dummy": False,
     "categories": None,
+    "rare": 0,
+    "twins": [],
+    "one_hot": False,
+    "surveyed": False,
 }
-# Nor did format 2 know these.
-_NOT_SURVEYED = {"rare": 0, "twins": [], "one_hot": False, "surveyed": False}
+_NO_VALUES = {"moments": None, "estimates": None, "cutoff": None, "flagged": 1}
 
 
 def parameters(learner: str, old: Mapping[str, Any]) -> dict[str, Any]:
@@ -49,16 +53,15 @@ def parameters(learner: str, old: Mapping[str, Any]) -> dict[str, Any]:
 
 def document(old: dict[str, Any]) -> dict[str, Any]:
     """The JSON object of a model file, in the present format."""
-    new = dict(old)
-    if old["version"] < 2:  # no regression, and no values but the class proportions
-        new["columns"] = [_NO_FACTS | column for column in old["columns"]]
-        new["tree"] = old["tree"] | {"moments": None, "estimates": None, "cutoff": None}
-    if old["version"] < 3:  # the file holds the tree of the rules, and not the one that was grown
-        new["columns"] = [column | _NOT_SURVEYED for column in new["columns"]]
-        new["tree"] = new["tree"] | {"flagged": 1}
-        new["parameters"] = parameters(old["estimator"], old["parameters"])
-        new |= {"merged": False, "chosen": {}}
-    return new
+    if old["version"] >= 3:
+        return old
+    return old | {
+        "merged": False,  # the file holds the tree of the rules, and not the one that was grown
+        "chosen": {},
+        "parameters": parameters(old["estimator"], old["parameters"]),
+        "columns": [_NO_FACTS | column for column in old["columns"]],
+        "tree": _NO_VALUES | old["tree"],
+    }
 
 
 def state(kind: type, old: dict[str, Any]) -> dict[str, Any]:
@@ -73,14 +76,11 @@ def state(kind: type, old: dict[str, Any]) -> dict[str, Any]:
     return new
 
 
-class _MovedModules:
+class _MovedModules(Loader):
     """Python asks this last for a module that it cannot find, and gets the classes' new home."""
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in _MOVED else None  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+        return ModuleSpec(name, self) if name in _MOVED else None
 
     def exec_module(self, module: ModuleType) -> None:
         sys.modules[module.__name__] = import_module(_MOVED[module.__name__])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import asdict
 from typing import Any
 
 from dtexplain.columns import Column
@@ -16,9 +16,9 @@ def packed(attributes: dict[str, Any]) -> dict[str, Any]:
     state = attributes | {"_format": VERSION}
     if "tree_" in attributes:
         is_merged = attributes["tree_"] is not attributes["grown_tree_"]
-        state["tree_"] = _as_dict(attributes["tree_"]) if is_merged else None
-        state["grown_tree_"] = _as_dict(attributes["grown_tree_"])
-        state["columns_"] = [_as_dict(column) for column in attributes["columns_"]]
+        state["tree_"] = asdict(attributes["tree_"]) if is_merged else None
+        state["grown_tree_"] = asdict(attributes["grown_tree_"])
+        state["columns_"] = list(map(vars, attributes["columns_"]))
     return state
 
 
@@ -35,7 +35,3 @@ def unpacked(kind: type, state: dict[str, Any]) -> dict[str, Any]:
         attributes["tree_"] = Tree(**state["tree_"]) if state["tree_"] else grown
         attributes["columns_"] = tuple(Column(**column) for column in state["columns_"])
     return attributes
-
-
-def _as_dict(record: Any) -> dict[str, Any]:
-    return {field.name: getattr(record, field.name) for field in fields(record)}

@@ -50,10 +50,7 @@ def as_bytes(model: Any) -> bytes:
         f' "{name}": {json.dumps(part, ensure_ascii=False, allow_nan=False)}'
         for name, part in {**document, "checksum": checksum(document)}.items()
     ]
-    data = ("{\n" + ",\n".join(lines) + "\n}\n").encode()
-    if len(data) > MAX_BYTES:
-        raise ValueError(f"it needs {len(data):,} bytes, and a model file may have {MAX_BYTES:,}")
-    return data
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
 def checksum(document: Mapping[str, Any]) -> str:
@@ -63,7 +60,7 @@ def checksum(document: Mapping[str, Any]) -> str:
 
 
 def _column(column: Column) -> dict[str, Any]:
-    return asdict(column) | {"values": [as_json(value) for value in column.values]}
+    return asdict(column) | {"values": list(map(as_json, column.values))}
 
 
 def _classes(classes: Array) -> dict[str, Any]:
