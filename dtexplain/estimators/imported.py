@@ -20,13 +20,18 @@ from dtexplain.estimators.base import TreeClassifier, TreeRegressor
 from dtexplain.estimators.pipelines import Source, traced
 from dtexplain.tree import LEAF, Array, Tree
 
-_CANNOT_FIT = "This tree was grown by {}, and cannot be refitted here. Fit the original."
 _FORESTS = (
     ensemble.RandomForestClassifier,
     ensemble.RandomForestRegressor,
     ensemble.ExtraTreesClassifier,
     ensemble.ExtraTreesRegressor,
 )
+
+
+def _refuse_to_fit(self: Any, X: Any, y: Any, sample_weight: Any = None) -> NoReturn:
+    raise ValueError(
+        f"This tree was grown by {self.origin}, and cannot be refitted here. Fit the original."
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -36,8 +41,7 @@ class ImportedTree(TreeClassifier):
     origin: str = "scikit-learn"
     criterion: str = "gini"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> NoReturn:
-        raise ValueError(_CANNOT_FIT.format(self.origin))
+    fit = _refuse_to_fit
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -46,8 +50,7 @@ class ImportedRegressor(TreeRegressor):
 
     origin: str = "scikit-learn"
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> NoReturn:
-        raise ValueError(_CANNOT_FIT.format(self.origin))
+    fit = _refuse_to_fit
 
 
 def from_sklearn(model: Any, *, member: int | None = None, columns: Any = None) -> Any:
@@ -80,9 +83,11 @@ def from_sklearn(model: Any, *, member: int | None = None, columns: Any = None) 
     first = next((step for step in steps if hasattr(step, "n_features_in_")), last)
     names = getattr(first, "feature_names_in_", None)
     width = first.n_features_in_
-    if names is not None and columns is not None:
+    if columns is None:
+        columns = range(width) if names is None else names
+    elif names is not None:
         raise ValueError("columns is for a model without feature_names_in_, and this one has them.")
-    labels = pd.Index(next(each for each in (columns, names, range(width)) if each is not None))
+    labels = pd.Index(columns)
     if len(labels) != width or not labels.is_unique:
         raise ValueError(f"columns must hold {width} different labels, not {labels.tolist()}.")
 
@@ -109,8 +114,11 @@ def unwrapped(model: Any) -> tuple[list[Any], Any]:
     """The earlier steps of any pipelines and searches round an estimator, and that estimator."""
     steps: list[Any] = []
     while isinstance(model, Pipeline) or hasattr(model, "best_estimator_"):
-        steps += [step for _, step in getattr(model, "steps", [])[:-1]]
-        model = model[-1] if isinstance(model, Pipeline) else model.best_estimator_
+        if isinstance(model, Pipeline):
+            *earlier, model = (step for _, step in model.steps)
+            steps += earlier
+        else:
+            model = model.best_estimator_
     return steps, model
 
 
@@ -140,50 +148,44 @@ def _the_tree(model: Any, member: int | None) -> Any:
 
 def _as_used(column: Column, uses: list[Source]) -> Column:
     """A raw column, as the tree's inputs use it."""
-    if not uses or all(use.categories is None for use in uses):
-        return column if uses else replace(column, kind="ignored")
+    if not uses:
+        return replace(column, kind="ignored")
     categories = uses[0].categories
     if any(use.categories is not categories for use in uses):
         raise TypeError(f"The pipeline gives the tree {column.name!r} in two forms; keep only one.")
+    if categories is None:
+        return column
     values = tuple(plain_values(categories.dropna()))
     return replace(column, kind="category", values=values, has_gaps=bool(categories.hasnans))
 
 
 def _converted(old: Any, classes: Array | None, sources: list[Source]) -> Tree:
     """scikit-learn's tree, with its nodes level by level and its inputs traced to raw columns."""
-    left = old.children_left.tolist()
-    right = old.children_right.tolist()
-    feature = old.feature
-    missing_left = old.missing_go_to_left.astype(bool)
+    exact = _exact_thresholds(old.threshold)
+    attribute = np.full(old.node_count, LEAF)
+    threshold = np.full(old.node_count, np.nan)
+    missing_left = np.zeros(old.node_count, dtype=bool)
     subsets = {}
-    order = [0]
-    for number, node in enumerate(order):  # the list grows as we walk it
-        if left[node] < 0:
+    order = [0]  # scikit-learn's number for each of our nodes
+    for ours, theirs in enumerate(order):  # the list grows as we walk it
+        if old.feature[theirs] < 0:  # a leaf
             continue
-        children = [left[node], right[node]]
-        _, categories, listed, is_one = sources[feature[node]]
-        if categories is not None:
-            subsets[number] = tuple(np.flatnonzero(listed[categories.notna()]).tolist())
-            missing_left[node] = _lists_missing(categories, listed)
+        children = [old.children_left[theirs], old.children_right[theirs]]
+        attribute[ours], categories, listed, is_one = sources[old.feature[theirs]]
+        if categories is None:
+            threshold[ours] = exact[theirs]
+            missing_left[ours] = old.missing_go_to_left[theirs]
+        else:
+            subsets[ours] = tuple(np.flatnonzero(listed[categories.notna()]).tolist())
+            missing_left[ours] = _lists_missing(categories, listed)
             if is_one:  # a 1 goes right, and our listed side is the left
                 children.reverse()
         order += children
 
-    is_leaf = old.children_left[order] < 0
-    attribute = np.array([source.column for source in sources]).take(feature[order], mode="clip")
-    threshold = np.where(is_leaf, np.nan, _exact_thresholds(old.threshold[order]))
-    threshold[list(subsets)] = np.nan
     weight = old.weighted_n_node_samples[order, None]
     value = old.value[order, 0]
-    tree = Tree(
-        np.where(is_leaf, LEAF, attribute),
-        threshold,
-        missing_left[order] & ~is_leaf,
-        weights=weight,
-        samples=old.n_node_samples[order],
-        classes=np.empty(0),
-        subsets=subsets,
-    )
+    samples = old.n_node_samples[order]
+    tree = Tree(attribute, threshold, missing_left, weight, samples, np.empty(0), subsets)
     if classes is not None:
         return replace(tree, weights=value * weight, classes=classes.copy())
     return replace(tree, moments=np.hstack([value, old.impurity[order, None].clip(0) * weight]))
@@ -191,13 +193,13 @@ def _converted(old: Any, classes: Array | None, sources: list[Source]) -> Tree:
 
 def _lists_missing(categories: pd.Index, listed: Array) -> bool:
     """Whether a dummy's listed categories include the missing value."""
-    flags = listed[categories.isna()]
-    if flags.any() != flags.all() and len(flags):
+    flags = set(listed[categories.isna()])  # one for each way to write it
+    if len(flags) > 1:
         raise ValueError(
             "The encoder took None and NaN for two categories, and the tree tells them apart. Here "
             "both mean missing. Fit the pipeline again on X.where(X.notna()), which has only NaN."
         )
-    return bool(flags.any())
+    return any(flags)
 
 
 def _exact_thresholds(thresholds: Array) -> Array:
@@ -212,8 +214,7 @@ def _exact_thresholds(thresholds: Array) -> Array:
 
 def _attributes_with_missing(tree: Tree) -> set[int]:
     """The attributes that must have had missing values, which otherwise go with most rows."""
-    inner = np.flatnonzero(~tree.is_leaf)
-    left = tree.samples[tree.first_child[inner]]
-    right = tree.samples[inner] - left
-    to_fewer = np.where(tree.missing_left[inner], left < right, left > right)
-    return set(tree.attribute[inner[to_fewer | np.isinf(tree.threshold[inner])]].tolist())
+    left = tree.samples[tree.first_child]
+    right = tree.samples - left
+    to_fewer = np.where(tree.missing_left, left < right, left > right)
+    return set(tree.attribute[to_fewer | np.isinf(tree.threshold)]) - {LEAF}

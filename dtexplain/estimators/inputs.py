@@ -11,6 +11,7 @@ from sklearn.utils.validation import validate_data
 from dtexplain.columns import as_table, read_rows
 from dtexplain.columns.naming import name_of
 from dtexplain.columns.tables import Table, labels_of
+from dtexplain.columns.tables import index_of as index_of
 from dtexplain.tree import Array, Tree
 
 
@@ -73,8 +74,3 @@ def as_rows(X: Any) -> Table:
     if isinstance(X, pd.Series):
         X = pd.DataFrame([dict(X)], index=[0 if X.name is None else X.name])
     return as_table(X, least_rows=0)
-
-
-def index_of(X: Any) -> pd.Index:
-    """The index for a result that has a row for each row of ``X``."""
-    return X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(X))

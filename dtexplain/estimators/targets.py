@@ -53,9 +53,7 @@ def checked_outcomes(y: Any, n_rows: int, classes: Array) -> Array:
     if not len(classes):
         return checked_numbers(labels)
     if set(encode_labels(labels)[0]).isdisjoint(classes):
-        raise ValueError(
-            f"y holds {labels[:1].tolist()[0]!r}; the model's classes are {classes.tolist()}."
-        )
+        raise ValueError(f"y holds {labels.item(0)!r}; the model's classes are {classes.tolist()}.")
     return labels
 
 
@@ -143,9 +141,9 @@ def checked_numbers(y: Array) -> Array:
     """A regressor's ``y`` as floats."""
     kind = pd.api.types.infer_dtype(y)
     if kind not in ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"):
-        at = (pd.isna(pd.to_numeric(y.astype(str), errors="coerce")) & pd.notna(y)).argmax()
+        at = (pd.isna(pd.to_numeric(list(map(str, y)), errors="coerce")) & pd.notna(y)).argmax()
         raise ValueError(
-            f"Unknown label type: y holds {kind} values such as {y[at:][:1].tolist()[0]!r}, and a "
+            f"Unknown label type: y holds {kind} values such as {y.item(at)!r}, and a "
             "regressor needs numbers. Convert them with pd.to_numeric, or use a classifier."
         )
     numbers = (np.where(pd.isna(y), np.nan, y) if y.dtype == object else y).astype(float)
@@ -165,9 +163,10 @@ def checked_numbers(y: Array) -> Array:
 def places_among(classes: Array, labels: Array) -> Array:
     """The index of each label among a fitted model's classes."""
     place = {label: i for i, label in enumerate(classes.tolist())}
-    if unknown := [label for label in labels.tolist() if label not in place]:
-        raise ValueError(f"y holds {unknown[0]!r}; the model's classes are {classes.tolist()}.")
-    return np.array([place[label] for label in labels.tolist()])
+    try:
+        return np.array([place[label] for label in labels.tolist()])
+    except KeyError as label:
+        raise ValueError(f"y holds {label}; the model's classes are {list(place)}.") from None
 
 
 def _without_weightless(table: Any, y: Array, weights: Array) -> tuple[Any, Array, Array]:
