@@ -39,56 +39,50 @@ def warn_of(name: str, message: str) -> None:
     warn(f"Column {name!r} {message}", ColumnWarning)
 
 
-def check_text(name: str, values: Sequence[Any], counts: Array) -> bool:
-    """Warn about a column of categories, and say whether to leave it out as an identifier.
+def check_text(name: str, texts: Sequence[str], counts: Array) -> bool:
+    """Warn about a column of text, and say whether to leave it out as an identifier.
 
-    ``values`` are its distinct values, and ``counts`` says how many rows have each.
+    ``counts`` says how many rows have each of its distinct ``texts``.
     """
-    if not isinstance(values[0], str):
-        return False
-    problem = _disguise(values, counts) or _untidiness(values)
-    is_id = len(values) > max(_ID_VALUES, _ID_PROPORTION * counts.sum())
+    problem = _doubt(texts, counts)
+    n_rows = int(counts.sum())
+    is_id = len(texts) > max(_ID_VALUES, _ID_PROPORTION * n_rows)
     if is_id:
         remedy = f"It {problem}" if problem else "Name it in categorical_features to keep it."
         warn_of(
             name,
-            f"is left out: with {len(values)} different texts in {counts.sum()} rows it looks like "
-            f"an identifier. {remedy}",
+            f"is left out: with {len(texts)} different texts in {n_rows} rows it looks like an "
+            f"identifier. {remedy}",
         )
     elif problem:
-        remedy = "To keep its values as categories, name it in categorical_features."
-        warn_of(name, f"{problem} {remedy}")
-    return bool(is_id)
+        warn_of(
+            name, f"{problem} To keep its values as categories, name it in categorical_features."
+        )
+    return is_id
 
 
-def _disguise(values: Sequence[str], counts: Array) -> str | None:
-    """A warning, if most of the values, or the values of most rows, read as dates or numbers."""
-    texts = [value.strip() for value in values]
-    counted = np.array([text.casefold() not in _MISSING_MARKS for text in texts])
+def _doubt(texts: Sequence[str], counts: Array) -> str | None:
+    """Why the texts may not be the categories that they seem, if there is a reason."""
+    bare = [text.strip() for text in texts]
+    is_value = np.array([text.casefold() not in _MISSING_MARKS for text in bare])
     for pattern, what, remedy in (
         (_DATE, "dates", "pd.to_datetime and the format that they are written in"),
         (_NUMBER, "numbers", "pd.to_numeric, or read_csv's decimal, thousands and na_values"),
     ):
-        fits = np.array([len(t) < _LONGEST_NUMBER and bool(pattern.fullmatch(t)) for t in texts])
-        if 2 * fits.sum() > counted.sum() or 2 * counts[fits].sum() > counts[counted].sum():
-            stray = "" if fits.all() else f", beside {values[int(fits.argmin())]!r}"
+        fits = np.array([len(t) < _LONGEST_NUMBER and bool(pattern.fullmatch(t)) for t in bare])
+        # It is enough that most of the values fit, or the values of most rows.
+        if 2 * fits.sum() > is_value.sum() or 2 * counts @ fits > counts @ is_value:
+            stray = "" if fits.all() else f", beside {texts[int(fits.argmin())]!r}"
             return (
-                f"is text that looks like {what}, such as {values[int(fits.argmax())]!r}{stray}. "
+                f"is text that looks like {what}, such as {texts[int(fits.argmax())]!r}{stray}. "
                 f"Convert it with {remedy}."
             )
-    return None
-
-
-def _untidiness(values: Sequence[str]) -> str | None:
-    """A warning, if values are nearly equal or seem to mean missing."""
-    if twins := near_twins(values):
+    if twins := near_twins(texts):
         return f"holds {twins}. Unify them with {UNIFY}."
-    for value in values:
-        if value.strip().casefold() in _MISSING_MARKS:
-            return (
-                f"holds {value!r}, which may mean missing. If so, give it to read_csv's na_values."
-            )
-    return None
+    if is_value.all():
+        return None
+    mark = texts[int(is_value.argmin())]
+    return f"holds {mark!r}, which may mean missing. If so, give it to read_csv's na_values."
 
 
 def gist(text: Any) -> str:
@@ -101,8 +95,10 @@ def near_twins(values: Sequence[str]) -> str | None:
     first: dict[str, str] = {}
     for value in values:
         if (twin := first.setdefault(gist(value), value)) != value:
-            how = "case, spaces or encoding, or by a full stop"
-            return f"{twin!r} and {value!r}, which differ only in {how}"
+            return (
+                f"{twin!r} and {value!r}, which differ only in case, spaces or encoding, or by a "
+                "full stop"
+            )
     return None
 
 

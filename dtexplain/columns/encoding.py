@@ -10,15 +10,16 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dtexplain.columns import data_warnings, tables
-from dtexplain.columns.column import RANKED, Column
+from dtexplain.columns.column import LEAST_ROWS, RANKED, Column
 from dtexplain.columns.naming import name_of, positions
 from dtexplain.columns.ranked import exact_values as exact_values
 from dtexplain.columns.tables import NUMERIC, Table
@@ -108,45 +109,40 @@ def _learn_column(
 ) -> tuple[Any, Column]:
     """The codes of a column that is not plain numbers, and what it is."""
     rows, distinct = factorize(series, column)
-    column = replace(column, has_gaps=bool(rows.min() < 0))
     if distinct.empty:
-        return np.nan, replace(column, kind="ignored")
-    if is_marked:
+        kind = "ignored"
+    elif is_marked:
         kind = "category"
-    elif isinstance(series.dtype, pd.CategoricalDtype):
+    elif series.dtype == "category":
         kind = "ordered" if series.cat.ordered else "category"
     else:
         kind = _kind(distinct, column)
-    column = replace(column, kind=kind)
+    column = replace(column, kind=kind, has_gaps=bool(rows.min() < 0))
 
     if kind in RANKED:
-        exact = exact_values(distinct, column)
-        if kind == "datetime" and exact.tz is None and exact.is_normalized:
-            column = replace(column, kind="date")
-        order = exact.argsort()
-        return by_row(order.argsort(), rows), replace(column, values=exact[order])
-
+        ranks, values = exact_values(distinct, column).factorize(sort=True)
+        if kind == "datetime" and values.tz is None and values.is_normalized:
+            kind = "date"
+        return by_row(ranks, rows), replace(column, kind=kind, values=values)
     if kind == "ordered":
-        levels = _trimmed(plain_values(series.cat.categories))
-        column = _with_values(column, dict.fromkeys(levels))
+        names = tuple(dict.fromkeys(_trimmed(plain_values(series.cat.categories))))
     elif kind == "category":
-        column = _with_values(column, sorted(set(_trimmed(plain_values(distinct)))))
-    codes = by_row(_codes(distinct, column), rows)
+        names = tuple(sorted(set(_trimmed(plain_values(distinct)))))
+    else:
+        return by_row(_codes(distinct, column), rows), column
 
+    spellings = Counter(str(name).lower() for name in names)
+    twins = tuple(name for name in names if spellings[str(name).lower()] > 1)
+    column = replace(column, values=names, twins=twins)
+    codes = by_row(_codes(distinct, column), rows)
+    counts = np.bincount(codes[rows >= 0].astype(int), minlength=len(names))
     if kind == "category" and not is_marked:
-        counts = np.bincount(codes[rows >= 0].astype(np.intp))
-        if data_warnings.check_text(column.name, column.values, counts):
-            return 0, replace(column, kind="ignored", values=(), twins=())
+        if isinstance(names[0], str) and data_warnings.check_text(column.name, names, counts):
+            return 0, replace(column, kind="ignored")
         if not pools_rare:
             data_warnings.check_rare(column.name, counts)
-    return codes, column
-
-
-def _with_values(column: Column, values: Collection[Any]) -> Column:
-    """The column with these categories, and with a note of those that differ only in case."""
-    spellings = Counter(str(value).lower() for value in values)
-    twins = tuple(value for value in values if spellings[str(value).lower()] > 1)
-    return replace(column, values=tuple(values), twins=twins)
+    common = tuple(compress(names, counts >= LEAST_ROWS))
+    return codes, replace(column, categories=common, rare=len(names) - len(common))
 
 
 def _trimmed(values: Sequence[Any]) -> list[Any]:
@@ -195,7 +191,7 @@ def factorize(series: pd.Series, column: Column) -> tuple[Array, pd.Index]:
 
 def by_row(codes: Any, rows: Array) -> Array:
     """Give each row the code of its distinct value, and NaN at a missing value."""
-    return np.append(np.asarray(codes, dtype=float), np.nan).take(rows)
+    return np.append(codes, np.nan).take(rows)
 
 
 def _kind(distinct: pd.Index, column: Column) -> str:
@@ -234,11 +230,9 @@ def _codes(distinct: pd.Index, column: Column) -> Any:
         )
     if column.kind in RANKED:
         # There are few thresholds and many values, so each threshold is placed among the values.
-        exact = exact_values(distinct, column)
-        order = exact.argsort()
-        in_order = exact[order]
-        at_or_below = [bisect_right(in_order, threshold) for threshold in column.values]
-        return np.searchsorted(at_or_below, order.argsort(), side="right")
+        ranks, values = exact_values(distinct, column).factorize(sort=True)
+        at_or_below = [bisect_right(values, threshold) for threshold in column.values]
+        return np.searchsorted(at_or_below, ranks, side="right")
     numbers = distinct.to_numpy(dtype=float)
     _refuse_infinity(numbers[:, None], [column])
     if column.kind == "boolean" and not np.isin(numbers, (0, 1)).all():
@@ -246,7 +240,7 @@ def _codes(distinct: pd.Index, column: Column) -> Any:
     return numbers
 
 
-def _category_codes(values: list[Any], column: Column) -> list[int]:
+def _category_codes(values: Any, column: Column) -> list[int]:
     """The place of each value among the known categories, or -1."""
     known = column.known
     if not known:  # no split reads this column

@@ -69,8 +69,7 @@ def _refuse_empty_rows(table: Table, columns: Sequence[Column], matrix: Array) -
 
 def _rows_text(table: Table, rows: Array) -> str:
     """How many rows these are, and the index of the first few."""
-    labels = pd.Index(rows) if isinstance(table, np.ndarray) else table.index[rows]
-    listed = ", ".join(map(repr, labels[:_EXAMPLES].tolist()))
+    listed = ", ".join(map(repr, tables.index_of(table)[rows[:_EXAMPLES]]))
     more = ", …" if len(rows) > _EXAMPLES else ""
     return f"{count_text(len(rows), 'row')} (index {listed}{more})"
 
@@ -108,8 +107,7 @@ def _meeting_a_split(tree: Tree, attribute: int, matrix: Array, is_asked: Array)
     rows = np.flatnonzero(is_asked)
     if not len(rows):
         return rows
-    meeting: Array = rows[is_below_split(tree, attribute)[tree.apply(matrix[rows])]]
-    return meeting
+    return rows.compress(is_below_split(tree, attribute)[tree.apply(matrix[rows])])
 
 
 def is_below_split(tree: Tree, attribute: int) -> Array:

@@ -52,7 +52,7 @@ def _check_frame(X: pd.DataFrame, least_rows: int) -> None:
 
 
 def _from_polars(X: Any) -> pd.DataFrame:
-    types = dict(zip(getattr(X, "columns", ()), getattr(X, "dtypes", ())))
+    types = X.schema if hasattr(X, "dtypes") else {}  # an Arrow table comes this way too
     for name, dtype in types.items():
         if str(dtype).endswith("Int128"):
             raise ValueError(
@@ -77,20 +77,21 @@ def letters_of(table: Table) -> list[str]:
     return [dtype.kind for dtype in table.dtypes.tolist()]
 
 
+def index_of(table: Any) -> pd.Index:
+    """The label of each row. An array's rows are numbered."""
+    return table.index if isinstance(table, pd.DataFrame) else pd.RangeIndex(len(table))
+
+
 def floats_of(table: Table, others: list[int]) -> Array:
     """The table as floats, with zeros in the ``others`` columns. If there are none, no copy."""
-    if not others:
-        return _floats(table)
-    matrix = np.zeros(table.shape, order="F")
-    numeric = np.delete(np.arange(table.shape[1]), others)
-    matrix[:, numeric] = _floats(table.take(numeric, axis=1))
-    return matrix
-
-
-def _floats(table: Table) -> Array:
-    if isinstance(table, np.ndarray):
-        return table.astype(float, copy=False)
-    matrix: Array = table.to_numpy(dtype=float, na_value=np.nan)
+    if others:
+        matrix = np.zeros(table.shape, order="F")
+        numeric = np.delete(range(table.shape[1]), others)
+        matrix[:, numeric] = floats_of(table.take(numeric, axis=1), [])
+    elif isinstance(table, np.ndarray):
+        matrix = table.astype(float, copy=False)
+    else:
+        matrix = table.to_numpy(dtype=float, na_value=np.nan)
     return matrix
 
 
