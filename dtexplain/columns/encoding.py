@@ -12,6 +12,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import compress
 from typing import Any
 
@@ -52,6 +53,9 @@ _ALSO_TAKES = {  # the kinds of new values that a kind takes, besides its own
     "date": ["datetime"],
 }
 
+# A column never changes, so many fits on one table can share it, which is quicker than making it.
+_column = lru_cache(maxsize=1024)(Column)
+
 
 def learn_columns(
     table: Table, categorical_features: Any = None, pools_rare: bool = True
@@ -79,7 +83,7 @@ def learn_columns(
     is_frame = isinstance(table, pd.DataFrame)
     numbered = is_frame and table.columns.inferred_type == "integer"
     columns = [
-        Column(name, "boolean" if letter == "b" else "number", numbered=numbered, surveyed=True)
+        _column(name, "boolean" if letter == "b" else "number", numbered=numbered, surveyed=True)
         for name, letter in zip(names, letters)
     ]
     marked = set(positions(categorical_features, columns, "categorical_features"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from dtexplain.columns.ranked import between
 from dtexplain.tree import Array, Tree
 
 _SPREAD_VALUES = 2048  # evenly spaced in their order, these tell the spread of times well enough
+_BLOCK_CELLS = 100_000  # values read at once: many short columns, or one long one
 
 
 @np.errstate(all="ignore")  # a spread may overflow, and is then not used
@@ -24,34 +26,42 @@ def with_facts(columns: list[Column], tree: Tree, X: Array) -> list[Column]:
     threshold there. :func:`~dtexplain.columns.keep_what_is_tested` then numbers those from 0.
     """
     found = list(columns)
+    numeric = []
     for i in tree.used_attributes:
-        column = columns[i]
-        x = X[:, i].copy()  # quicker to read, once its values lie side by side
-        if column.has_gaps:
-            x = x[~np.isnan(x)]
-        if column.kind in RANKED:
-            found[i] = _with_thresholds(column, x, tree.threshold[tree.attribute == i])
-        elif column.kind != "category":
-            whole = np.array_equal(x, np.floor(x))
-            dummy = whole and np.array_equal(x, x > 0)
-            found[i] = replace(column, spread=_spread(x), whole=whole, dummy=dummy)
-    for i in one_hot_columns(columns, X, [i for i, column in enumerate(found) if column.dummy]):
+        if columns[i].kind in RANKED:
+            found[i] = _with_thresholds(columns[i], X[:, i], tree.threshold[tree.attribute == i])
+        elif columns[i].kind != "category":
+            numeric.append(i)
+
+    step = 1 + _BLOCK_CELLS // len(X)
+    for start in range(0, len(numeric), step):
+        block = numeric[start : start + step]
+        x: Any = X.T[block]  # a row for each column; a comparison with NaN is false
+        std = np.nanstd if any(columns[i].has_gaps for i in block) else np.std
+        spreads = map(_rounded, std(x, axis=1).tolist())
+        has_fraction = (np.floor(x) < x).any(axis=1)
+        has_other = (x * x > x).any(axis=1)  # a number below 0 or above 1
+        for i, spread, fraction, other in zip(block, spreads, has_fraction, has_other):
+            whole = not fraction
+            found[i] = replace(columns[i], spread=spread, whole=whole, dummy=whole and not other)
+
+    for i in one_hot_columns(columns, X, [i for i in numeric if found[i].dummy]):
         found[i] = replace(found[i], one_hot=True)
     return found
 
 
 def _with_thresholds(column: Column, ranks: Array, cuts: Array) -> Column:
     values = column.values
-    sample = np.sort(ranks)[:: 1 + len(ranks) // _SPREAD_VALUES].astype(int)
     below = cuts[np.isfinite(cuts)].astype(int)
     thresholds = {rank: between(values[rank], values[rank + 1], column.kind) for rank in below}
-    return replace(column, values=thresholds, spread=_spread(amounts(values[sample], column)))
+    ranks = np.sort(ranks[np.isfinite(ranks)]).astype(int)
+    sample = values[ranks[:: 1 + len(ranks) // _SPREAD_VALUES]]
+    return replace(column, values=thresholds, spread=_rounded(amounts(sample, column).std()))
 
 
-def _spread(x: Array) -> float:
-    """The standard deviation, in too few digits to give a training value away; 1 if it has none."""
-    spread = float(f"{x.std():.2g}")
-    return spread if 0 < spread < np.inf else 1.0
+def _rounded(spread: float) -> float:
+    """A standard deviation, in too few digits to give a training value away; 1 if there is none."""
+    return float(f"{spread:.2g}") if 0 < spread < np.inf else 1.0
 
 
 def one_hot_columns(columns: Sequence[Column], X: Array, asked: list[int]) -> set[int]:

@@ -16,15 +16,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_html_repr
-from sklearn.utils.validation import validate_data
 
 from dtexplain import criteria, pruning, values
 from dtexplain.arguments import Allowed, numbers, one_of, whole_numbers
 from dtexplain.columns import Column, as_table, learn_columns, privacy, renamed
 from dtexplain.columns.facts import with_facts
 from dtexplain.columns.naming import with_directions
-from dtexplain.columns.thresholds import with_real_thresholds
-from dtexplain.estimators import decisions, new_rows, targets
+from dtexplain.estimators import decisions, inputs, new_rows, targets
 from dtexplain.estimators.pairing import check_index
 from dtexplain.explain import explanations, sql, text
 from dtexplain.explain.conditions import can_be_plain
@@ -93,7 +91,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         self._check_arguments()
         table = as_table(X)
         check_index(X, y=y, sample_weight=sample_weight)
-        validate_data(self, table, skip_check_array=True)
+        inputs.record_names(self, table)
         table, codes, classes, weights = targets.weighted_rows(self, table, y, sample_weight)
         pools_rare = getattr(self, "min_category_weight", None) != 0
         matrix, columns = learn_columns(table, self.categorical_features, pools_rare)
@@ -102,7 +100,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _finish(self, tree: Tree, training: Training, columns: list[Column]) -> Self:
         """Become the model of a tree that was grown on what ``_read`` gave."""
-        return self._keep(*with_real_thresholds(tree, with_facts(columns, tree, training.X)))
+        return self._keep(tree, with_facts(columns, tree, training.X))
 
     def _check_arguments(self) -> None:
         for name, value in vars(self).items():
