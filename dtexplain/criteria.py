@@ -28,11 +28,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dtexplain.arguments import numbers
-from dtexplain.statistics import Array, Sets, Statistics, SummedSets
+from dtexplain.statistics import TINY, Array, Sets, Statistics, SummedSets, x_log_x
 
 MAX_EXPONENT = 30  # a billion rows to this power still fit in a float
 _NEAR_ONE = 0.1  # for an α this close to 1, 1 − Σ p^α would lose digits if computed as written
-_TINY = np.finfo(float).tiny  # stands in for 0 under a logarithm
 
 
 class Criterion(ABC):
@@ -191,12 +190,12 @@ class Tsallis(Impurity):
 
     def _log_sum(self, sets: Sets) -> Array:
         """ln Σ p^α, where p is a class's weight over the set's."""
-        whole = np.maximum(self._power(sets.weight), _TINY)
+        whole = np.maximum(self._power(sets.weight), TINY)
         if abs(self.alpha - 1) < _NEAR_ONE:
             # The sum is close to 1, so work with its distance from 1.
             distance = (sets.total(self._rise) - self._rise(sets.weight)) / whole
             return np.asarray(np.log1p(distance))
-        powers = np.maximum(sets.total(self._power), _TINY)
+        powers = np.maximum(sets.total(self._power), TINY)
         return np.asarray(np.log(powers / whole))
 
     def _power(self, x: Array) -> Array:
@@ -204,7 +203,7 @@ class Tsallis(Impurity):
 
     def _rise(self, x: Array) -> Array:
         """x^α − x, without subtracting two numbers that are nearly equal."""
-        rise: Array = x * np.expm1((self.alpha - 1) * np.log(np.maximum(x, _TINY)))
+        rise: Array = x * np.expm1((self.alpha - 1) * np.log(np.maximum(x, TINY)))
         return rise
 
 
@@ -237,12 +236,6 @@ def pairs(sets: Sets) -> Array:
     """P(S): the weight of the pairs of rows whose classes differ. SER-DT and EC² read it."""
     unlike: Array = (sets.weight**2 - sets.total(np.square)) / 2
     return unlike
-
-
-def x_log_x(x: Array) -> Array:
-    """x ln x, which is 0 at 0."""
-    product: Array = x * np.log(np.maximum(x, _TINY))
-    return product
 
 
 def _cost_in_nats(sets: Sets) -> Array:
@@ -322,7 +315,7 @@ class Poisson(RegressionCriterion):
 
     def most_gain(self, nodes: Statistics) -> Array:
         # As ln r ≤ r − 1, the whole loss is at most Σ y (y / mean − 1) = Σ (y − mean)² / mean.
-        bound: Array = nodes.squares / np.maximum(nodes.mean, _TINY)
+        bound: Array = nodes.squares / np.maximum(nodes.mean, TINY)
         return bound
 
     def units(self, nodes: Statistics) -> tuple[Array, Array]:

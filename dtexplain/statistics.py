@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -12,6 +13,9 @@ Array: TypeAlias = NDArray[Any]
 Term: TypeAlias = Callable[[Array], Array]
 
 ROUNDING = 1e-12  # sums that differ by less than this part of their size are equal
+TINY = np.finfo(float).tiny  # stands in for 0 under a logarithm
+_FEW = 1024  # so many logarithms take no longer than looking them up
+_MOST_LOOKED_UP = 2**20  # the table for counts up to this takes 8 MB
 
 
 class Statistics(NamedTuple):
@@ -129,3 +133,21 @@ class SummedSets:
         if term not in self._totals:
             self._totals[term] = term(self.sums).sum(axis=0)
         return self._totals[term]
+
+
+def x_log_x(x: Array) -> Array:
+    """x ln x, which is 0 at 0."""
+    # A logarithm is slow, and a search mostly asks about counts of rows. Those are looked up.
+    if x.size > _FEW and (most := x.max()) < _MOST_LOOKED_UP:
+        counts = x.astype(np.int32)
+        if (counts == x).all():
+            return _x_log_x_below(2 ** int(most).bit_length()).take(counts)
+    product: Array = x * np.log(np.maximum(x, TINY))
+    return product
+
+
+@cache
+def _x_log_x_below(limit: int) -> Array:
+    counts = np.arange(limit)
+    table: Array = counts * np.log(np.maximum(counts, 1))
+    return table

@@ -33,7 +33,7 @@ class Categories(NamedTuple):
         # A *cell* is one category in one node, and its key is node * n_codes + code.
         pooled = int(codes.max()) + 1  # a spare code, for the rare ones together
         n_codes = pooled + 1
-        keys, cell = _distinct(node * n_codes + codes, len(least) * n_codes)
+        keys, cell = distinct(node * n_codes + codes, len(least) * n_codes)
         if least.any():
             is_rare = np.bincount(cell, weights) < least.take(keys // n_codes)
             keys[is_rare] += pooled - keys[is_rare] % n_codes
@@ -69,7 +69,7 @@ def leading_classes(nodes: Statistics) -> Array:
     return np.argsort(-nodes.value.round(_DECIMALS), axis=1, kind="stable")[:, :MAX_ORDERINGS]
 
 
-def _distinct(keys: Array, n_keys: int) -> tuple[Array, Array]:
+def distinct(keys: Array, n_keys: int) -> tuple[Array, Array]:
     """As ``np.unique`` with its inverse, but by counting where keys are few."""
     if n_keys > _KEYS_PER_ROW * len(keys):
         return np.unique(keys, return_inverse=True)

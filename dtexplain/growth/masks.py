@@ -34,7 +34,7 @@ def forbidden(level: Level, candidates: Candidates) -> Array:
         mask = mask | (lighter < spread(level.in_units(limits.min_weight)))
     if limits.limits_lists and level.categories:
         mask = mask | _unlistable(level, candidates)
-    if limits.doubts_sets and len(_many_categories(level, candidates)):
+    if limits.doubts_sets and level.categories and len(_many_categories(level, candidates)):
         mask = mask | _within_chance(level, candidates)
     if limits.direction is not None:
         mask = mask | _not_monotone(level, candidates, limits.direction)

@@ -8,19 +8,15 @@ one or a few, whose ranks are worked out afresh in each node.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from dtexplain.growth.categories import MAX_ORDERINGS
+from dtexplain.growth.categories import MAX_ORDERINGS, distinct
 from dtexplain.statistics import Array
 from dtexplain.training import Training
-
-_SAMPLED = 128  # so many of a column's values are enough to show whether it repeats itself ...
-_REPEATED = 0.3  # ... which it does if this proportion of them are repeats
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class Orderings:
         n_classes = len(training.classes)
         for_category = min(n_classes, MAX_ORDERINGS) if n_classes > 2 else 1
         found = []  # (attribute, variant, ranks, values) for each ordering
-        for index, (values, ranks) in enumerate(_ranked(training.X)):
+        for index, (values, ranks) in enumerate(map(_ranked, training.X.T)):
             found.append((index, 0, ranks, values))
             if training.is_category[index]:
                 found += [(index, variant, ranks, values) for variant in range(1, for_category)]
@@ -78,8 +74,10 @@ class Orderings:
             high = np.zeros_like(low)  # and its greatest
             np.minimum.at(low, node, rank)
             np.maximum.at(high, node, rank)
-            inner = (rank - low.take(node)) * (n_bins - 2) // (high - low + 1).take(node)
-            ranks[ordering, rows] = np.where(rank == last, n_bins - 1, inner + (rank > 0))
+            inner = (rank - low.take(node)) * (n_bins - 2.0) / (high - low + 1.0).take(node)
+            inner += rank > 0
+            inner[rank == last] = n_bins - 1
+            ranks[ordering][rows] = inner  # the fraction is dropped
         return replace(self, ranks=_narrow(ranks, n_ranks.max()), n_ranks=n_ranks)
 
     @cached_property
@@ -98,18 +96,17 @@ class Orderings:
         return np.flatnonzero((self.variant == 1) & ~self.is_category)
 
 
-def _ranked(X: Array) -> Iterator[tuple[Array, Array]]:
-    """For each column, its distinct values in order, with NaN last, and each row's rank there."""
-    sample = np.sort(X[:: 1 + len(X) // _SAMPLED], axis=0)
-    repeats = (sample[1:] == sample[:-1]).sum(axis=0) > _REPEATED * len(sample)
-    for column, is_repeated in zip(map(np.ascontiguousarray, X.T), repeats):
-        if is_repeated:  # many equal values sort slowly, so find the distinct ones by hashing
-            codes, distinct = pd.factorize(column, use_na_sentinel=False)
-            values = np.sort(distinct)
-            yield values, _narrow(values.searchsorted(distinct), len(values)).take(codes)
-        else:
-            values, ranks = np.unique(column, return_inverse=True)
-            yield values, _narrow(ranks, len(values))
+def _ranked(column: Array) -> tuple[Array, Array]:
+    """A column's distinct values in order, with NaN last, and each row's rank among them."""
+    column = column.copy()  # now its values lie side by side in memory
+    # Small whole numbers, such as codes and counts, are ranked without a sort.
+    if column[0].is_integer() and 0 <= column.min() <= column.max() < len(column):
+        whole = column.astype(np.intp)
+        if (whole == column).all():
+            values, ranks = distinct(whole, len(column))
+            return values.astype(float), _narrow(ranks, len(values))
+    values, ranks = np.unique(column, return_inverse=True)
+    return values, _narrow(ranks, len(values))
 
 
 def _narrow(ranks: Array, n_ranks: int) -> Array:

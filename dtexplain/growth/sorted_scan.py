@@ -15,11 +15,10 @@ from functools import cached_property
 
 import numpy as np
 
-from dtexplain.criteria import x_log_x
 from dtexplain.growth.candidates import Candidates
 from dtexplain.growth.level import Level
 from dtexplain.growth.segments import Segments
-from dtexplain.statistics import Array, Sets, SummedSets, Term
+from dtexplain.statistics import Array, Sets, SummedSets, Term, x_log_x
 
 _MILD_TERMS = (np.positive, np.square, x_log_x)  # their steps are close enough in size for integers
 _BITS = 62  # of a 64-bit integer, which leaves room for a sign and a difference

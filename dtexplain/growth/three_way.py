@@ -17,7 +17,7 @@ from dtexplain.growth.children import next_level, split
 from dtexplain.growth.level import NONE, Level, Splits
 from dtexplain.growth.masks import over_budget
 from dtexplain.growth.search import best_splits
-from dtexplain.statistics import ROUNDING, Array, Sets, SummedSets
+from dtexplain.statistics import ROUNDING, Array, Sets, Statistics, SummedSets
 
 
 def wpm(sets: Sets) -> Array:
@@ -51,18 +51,14 @@ def _first_split(alone: Level, gamma: float) -> tuple[int, int, bool] | None:
     """The ordering, the threshold, and whether a second follows. None if rows are alike."""
     orderings = np.flatnonzero((alone.orderings.variant == 0) & ~over_budget(alone)[:, 0])
     ranks = alone.ranks(orderings)
-    varies = ranks.min(axis=1) < ranks.max(axis=1)
-    if not varies.any():
+    varying = np.flatnonzero(ranks.min(axis=1) < ranks.max(axis=1))
+    if not len(varying):
         return None
-    orderings = orderings[varies]
-    ranks = ranks[varies]
-    heaviest = _heaviest_group(alone, ranks)
-    best = (heaviest <= heaviest.min() + ROUNDING * wpm(alone.sets)).argmax()  # a*
+    heaviest = np.array([wpm(_groups(alone, ranks[line])).max() for line in varying])
+    best = varying[(heaviest <= heaviest.min() + ROUNDING * wpm(alone.sets)).argmax()]  # a*
 
-    values, group = np.unique(ranks[best], return_inverse=True)
-    by_class = np.zeros((len(alone.training.classes), len(values)))
-    np.add.at(by_class, (alone.y, group), 1.0 if alone.weights is None else alone.weights)
-    so_far = wpm(SummedSets(by_class.cumsum(axis=1)))
+    values = np.unique(ranks[best])
+    so_far = wpm(SummedSets(_groups(alone, ranks[best]).sums.cumsum(axis=1)))
     middle = int((so_far >= gamma * so_far[-1] * (1 - ROUNDING)).argmax())  # t*
 
     # If t* is the least or the greatest value, one of the three parts is empty.
@@ -75,20 +71,11 @@ def _second_threshold(alone: Level, ordering: int) -> int:
     return int(alone.ranks(np.array([ordering])).min())
 
 
-def _heaviest_group(alone: Level, ranks: Array) -> Array:
-    """For each line of ranks, the largest wpm of the rows that share one rank."""
-    n_classes = len(alone.training.classes)
-    width = int(ranks.max()) + 1
-    # A *group* is a (line, rank), and a *cell* is one class in one group.
-    group = np.arange(len(ranks))[:, None] * width + ranks
-    cells, cell = np.unique((group * n_classes + alone.y).ravel(), return_inverse=True)
-    weights = None if alone.weights is None else np.tile(alone.weights, len(ranks))
-    cell_weight = np.bincount(cell, weights)
-    groups, starts = np.unique(cells // n_classes, return_index=True)
-    weight, squares = np.add.reduceat([cell_weight, cell_weight**2.0], starts, axis=1)
-    heaviest = np.zeros(len(ranks))
-    np.maximum.at(heaviest, groups // width, (weight**2 - squares) / 2 * weight)
-    return heaviest
+def _groups(alone: Level, ranks: Array) -> Sets:
+    """The sets of rows that share a rank, from the lowest rank to the highest."""
+    values, group = np.unique(ranks, return_inverse=True)
+    sums = Statistics.of(group, len(values), alone.y, len(alone.training.classes), alone.weights)
+    return SummedSets(sums.weights.T)
 
 
 def _is_permitted(alone: Level, ordering: int, threshold: int, second_follows: bool) -> bool:
