@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.base import clone
 
 from dtexplain.arguments import numbers, whole_numbers
-from dtexplain.estimators.new_rows import as_rows, index_of
+from dtexplain.estimators.inputs import as_rows, index_of
 from dtexplain.estimators.optimal import OptimalTreeClassifier
 from dtexplain.exact.rashomon import good_trees
 from dtexplain.messages import progress_bar, warn
@@ -117,7 +117,7 @@ class RashomonSet(Sequence[OptimalTreeClassifier]):
     def disagreement(self, X: Any) -> pd.Series:
         """For each row, the proportion of the models whose label is not the best model's."""
         labels = self.predictions(X)
-        return labels.ne(self[0].predict(as_rows(X)), axis=0).mean(axis=1).rename("disagreement")
+        return labels.ne(labels.iloc[:, 0], axis=0).mean(axis=1).rename("disagreement")
 
     def attributes(self) -> pd.DataFrame:
         """How much the models need each column.
@@ -146,5 +146,4 @@ class RashomonSet(Sequence[OptimalTreeClassifier]):
 
 def _used(model: OptimalTreeClassifier) -> tuple[str, ...]:
     """The names of the columns that a model tests."""
-    tree = model.tree_
-    return tuple(model.columns_[a].name for a in np.unique(tree.attribute[~tree.is_leaf]))
+    return tuple(model.columns_[a].name for a in model.tree_.used_attributes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import comb, inf
+from typing import Any
 
 import numpy as np
 
@@ -27,10 +28,13 @@ class Problem:
     max_explanation: float = inf
     max_attributes: float = inf
 
-    def for_attributes(self, is_new: Array, used: frozenset[int], weight: Array) -> Array:
-        """What splits add for explanations, below the ``used`` attributes; infinite if too many."""
-        has_room = len(used) < self.max_explanation
-        return np.where(is_new, self.explanation_cost * weight if has_room else inf, 0.0)
+    def for_leaves(self, weights: Array) -> Any:
+        """The cost of leaves with these class weights, which lie along the first axis."""
+        return weights.sum(axis=0) - weights.max(axis=0) + self.leaf_cost
+
+    def for_new_attribute(self, n_used: Any, weight: Array) -> Array:
+        """What one more attribute costs rows of this weight, whose rule has ``n_used`` already."""
+        return np.where(n_used < self.max_explanation, self.explanation_cost * weight, inf)
 
     def attributes_at_once(self, n_attributes: int) -> int:
         """The size of the sets of attributes that are searched: all of them, unless a cap binds."""

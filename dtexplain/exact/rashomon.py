@@ -8,16 +8,17 @@ each node keeps a heap of such pairs, and asks its children for no more than it 
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import NamedTuple
+from functools import cache
+from heapq import heappop, heappush, merge
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from dtexplain.exact.problem import Problem
-from dtexplain.exact.search import ROOT, Path, Search, children_of, solved_searches
+from dtexplain.exact.search import ROOT, Solver, Turns, children_of, solvers
 from dtexplain.growth.rounding import heavier_for_missing
 from dtexplain.training import Training
 from dtexplain.tree import LEAF, Node, Tree
@@ -26,11 +27,12 @@ _SLACK = 1e-8  # a share of the weight that covers rounding, and what the search
 
 
 class Subtree(NamedTuple):
-    """A subtree, its cost, and a hash of the rows of each of its leaves."""
+    """A subtree, its cost, a hash of the rows of each of its leaves, and its class if it is one."""
 
     cost: float
     root: Node
     parts: frozenset[int]
+    label: Any = None
 
 
 def good_trees(
@@ -50,64 +52,60 @@ def good_trees(
     -------
     An iterator, which works only as far as it is read. The whole set may be huge.
     """
-    searches: list[Search] = []
+    close: list[Solver] = []  # there may be very many solvers, so keep only those within budget
     budget = np.inf
-    for search in solved_searches(training, splits, problem):
-        budget = min(budget, search.least(ROOT) * (1 + tolerance) + _SLACK * training.total_weight)
-        searches = [kept for kept in [*searches, search] if kept.least(ROOT) <= budget]
-    rankings = (_Ranking(search, budget).ranked(ROOT) for search in searches)
+    for solver in solvers(training, splits, problem):
+        budget = min(budget, solver.least(ROOT) * (1 + tolerance) + _SLACK * training.total_weight)
+        close = [kept for kept in [*close, solver] if kept.least(ROOT) <= budget]
+    rankings = (_ranked(solver, budget - solver.least(ROOT)) for solver in close)
     seen = set()
-    for found in heapq.merge(*rankings, key=lambda found: found.cost):
-        # Searches over different attributes merge rows differently, so compare the real rows.
+    for found in merge(*rankings, key=lambda found: found.cost):
+        # Solvers of different attributes merge rows differently, so compare the real rows.
         tree = training.tree(found.root)
-        _, first_rows, leaf = np.unique(tree.apply(training.X), True, True)
-        parts = hash(first_rows[leaf].tobytes())
+        leaves, _ = pd.factorize(tree.apply(training.X))  # numbered as the rows meet them
+        parts = hash(leaves.tobytes())
         if parts not in seen:
             seen.add(parts)
             yield heavier_for_missing(tree, training.X)
 
 
-class _Ranking:
-    """Each node's subtrees in order of cost, as far as they could be part of a tree in budget."""
+def _ranked(solver: Solver, slack: float) -> Iterator[Subtree]:
+    """The solver's trees, the best first, as far as they cost at most ``slack`` more than it."""
 
-    def __init__(self, search: Search, budget: float) -> None:
-        self.search = search
-        self.slack = budget - search.least(ROOT)  # no subtree may be more than this above its best
-        self._lists: dict[Path, tuple[list[Subtree], Iterator[Subtree]]] = {}
+    @cache
+    def nth(node: Turns, n: int) -> Subtree | None:
+        """The node's n-th best subtree, if it has so many. They are asked for from 0 upward."""
+        return next(subtrees(node), None)
 
-    def nth(self, path: Path, n: int) -> Subtree | None:
-        """The node's n-th best subtree, counting from 0, if it has so many."""
-        found, later = self._lists.setdefault(path, ([], self.ranked(path)))
-        found += islice(later, max(n + 1 - len(found), 0))
-        return found[n] if n < len(found) else None
-
-    def ranked(self, path: Path) -> Iterator[Subtree]:
-        """The node's subtrees, the best first."""
-        search = self.search
-        limit = search.least(path) + self.slack
+    @cache  # so each node has one iterator, which goes on from where it stopped
+    def subtrees(node: Turns) -> Iterator[Subtree]:
+        rows = solver.rows(node)
+        penalties = solver.penalties(node, rows)
+        limit = solver.least(node) + slack
         # An entry is a lower bound on a cost, a split, and the ranks of the subtrees below it.
-        heap = [(bound, split, 0, 0) for split, bound in enumerate(search.bounds(path).tolist())]
-        heap = sorted(e for e in [(search.as_leaf(path), LEAF, 0, 0), *heap] if e[0] <= limit)
-        penalty = search.penalties(path, search.rows(path))
+        heap = sorted((bound, split, 0, 0) for split, bound in solver.bounds(node).items())
         seen = set()
         while heap and heap[0][0] <= limit:
-            bound, split, i, j = heapq.heappop(heap)
+            bound, split, i, j = heappop(heap)
             if split == LEAF:
-                yield Subtree(bound, Node(), frozenset([hash(search.rows(path).tobytes())]))
+                label = solver.class_weights(rows).argmax()
+                yield Subtree(bound, Node(), frozenset([hash(rows.tobytes())]), label)
                 continue
-            sides = children_of(path, split)
-            if not (left := self.nth(sides[0], i)) or not (right := self.nth(sides[1], j)):
+            to_left, to_right = children_of(node, split)
+            if not (left := nth(to_left, i)) or not (right := nth(to_right, j)):
                 continue
-            cost = penalty[split] + left.cost + right.cost
-            if cost > bound + search.rounding:  # its turn comes later
-                heapq.heappush(heap, (cost, split, i, j))
+            cost = penalties[split] + left.cost + right.cost
+            if cost > bound + solver.rounding:  # its turn comes later
+                heappush(heap, (cost, split, i, j))
                 continue
-            heapq.heappush(heap, (cost, split, i, j + 1))
+            heappush(heap, (cost, split, i, j + 1))
             if j == 0:
-                heapq.heappush(heap, (cost, split, i + 1, 0))
+                heappush(heap, (cost, split, i + 1, 0))
             parts = left.parts | right.parts
-            is_idle = len(parts) == 2 and search.majority(sides[0]) == search.majority(sides[1])
+            is_idle = len(parts) == 2 and left.label == right.label
             if parts not in seen and not is_idle:
                 seen.add(parts)
-                root = replace(search.splits[split], children=[left.root, right.root])
+                root = replace(solver.splits[split], children=[left.root, right.root])
                 yield Subtree(cost, root, parts)
+
+    return subtrees(ROOT)

@@ -1,39 +1,32 @@
 """The recursion: a node's best subtree is a leaf, or a split with the best subtree on each side.
 
-That subtree depends only on the conditions above the node, and not on their order, so each set of
-conditions is solved once (Aglin, Nijssen and Schaus, *DL8.5*, 2020). A split is passed over when a
+That subtree depends only on the turns that lead to the node, and not on their order, so each set of
+turns is solved once (Aglin, Nijssen and Schaus, *DL8.5*, 2020). A split is passed over when a
 lower bound on its cost reaches the best cost so far.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from math import comb
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from dtexplain.exact.problem import Problem
 from dtexplain.exact.splits import goes_left
-from dtexplain.exact.two_levels import (
-    are_new,
-    as_leaves,
-    count_pairs,
-    tables_of_children,
-    two_level_costs,
-)
+from dtexplain.exact.two_levels import Counts, are_new, two_level_costs
 from dtexplain.growth.rounding import heavier_for_missing
 from dtexplain.messages import progress_bar
 from dtexplain.training import Training
-from dtexplain.tree import Array, Node, Tree
+from dtexplain.tree import LEAF, Array, Node, Tree
 
-#: The conditions above a node. Condition 2s is "left at split s", and 2s + 1 is "right at split s".
-Path: TypeAlias = frozenset[int]
-ROOT: Path = frozenset()
+#: A node is known by its turns. Each is a split's number, and whether to go left there.
+Turns: TypeAlias = frozenset[tuple[int, bool]]
+ROOT: Turns = frozenset()
 
-ROUNDING = 1e-12  # costs that differ by less than this share of the total weight are equal
+_ROUNDING = 1e-12  # costs that differ by less than this share of the total weight are equal
 _TIE_BREAK = 1e-10  # the share that is added to a leaf's cost, so that the smaller tree wins a tie
 
 
@@ -56,47 +49,48 @@ def optimal_tree(training: Training, splits: Sequence[Node], problem: Problem) -
     >>> optimal_tree(training, [Node(0, 0.5), Node(1, 0.5)], Problem(max_depth=2))
     Tree(leaves=4, depth=2)
     """
-    searches = solved_searches(training, splits, problem)
-    best = next(searches)
-    for search in searches:
-        if search.least(ROOT) < best.least(ROOT) - best.rounding:
-            best = search
+    each = solvers(training, splits, problem)
+    best = next(each)
+    for solver in each:
+        if solver.least(ROOT) < best.least(ROOT) - best.rounding:
+            best = solver
     return heavier_for_missing(training.tree(best.subtree(ROOT)), training.X)
 
 
-def solved_searches(
-    training: Training, splits: Sequence[Node], problem: Problem
-) -> Iterator[Search]:
-    """One search, or under ``max_attributes`` one for each set of so many attributes.
+def solvers(training: Training, splits: Sequence[Node], problem: Problem) -> Iterator[Solver]:
+    """One solver, or under ``max_attributes`` one for each set of so many attributes.
 
     A cap on the whole tree ties the two sides of a split together, which the recursion cannot do.
     """
-    attribute = np.array([split.attribute for split in splits], dtype=int)
-    attributes = np.unique(attribute)
-    left = np.array([goes_left(split, training.X) for split in splits], dtype=bool)
     weights = np.ones(len(training.y)) if training.weights is None else training.weights
+    left = np.array([goes_left(split, training.X) for split in splits], dtype=bool)
     left, y, weights = _merged(left.reshape(-1, len(weights)).T, training.y, weights)
 
+    attributes = sorted({split.attribute for split in splits})
     at_once = problem.attributes_at_once(len(attributes))
-    with progress_bar("searching", comb(len(attributes), at_once) * at_once, "attribute") as bar:
-        for some in combinations(attributes, at_once):
-            kept = np.flatnonzero(np.isin(attribute, some)).tolist()
-            search = Search([splits[s] for s in kept], *_merged(left[:, kept], y, weights), problem)
-            search.bounds(ROOT, bar.update)
-            yield search
+    if at_once == len(attributes):
+        yield Solver(splits, left, y, weights, problem)
+        return
+    for some in progress_bar("searching", None, "set", list(combinations(attributes, at_once))):
+        kept = [s for s, split in enumerate(splits) if split.attribute in some]
+        yield Solver([splits[s] for s in kept], *_merged(left[:, kept], y, weights), problem)
+
+
+def children_of(node: Turns, split: int) -> tuple[Turns, Turns]:
+    """A node's left and right child."""
+    return node | {(split, True)}, node | {(split, False)}
 
 
 def _merged(left: Array, y: Array, weights: Array) -> tuple[Array, Array, Array]:
     """The rows sorted by class, with those that no split and no label tells apart made one."""
-    order = np.lexsort([*np.packbits(left, axis=1).T, y])
-    left = left[order]
-    y = y[order]
-    differs = (left[1:] != left[:-1]).any(axis=1) | (y[1:] != y[:-1])
-    starts = np.flatnonzero(np.append(True, differs))
-    return left[starts], y[starts], np.add.reduceat(weights[order], starts)
+    keys = [*np.packbits(left, axis=1).T, y]  # eight splits to a byte
+    order = np.lexsort(keys)
+    starts = np.flatnonzero(np.diff(np.take(keys, order, axis=1), prepend=-1).any(axis=0))
+    kept = order[starts]
+    return left[kept], y[kept], np.add.reduceat(weights[order], starts)
 
 
-class Search:
+class Solver:
     """The best subtree of every node that is asked for, over one list of splits.
 
     ``left`` is (rows, splits) and says who goes left. The rows are sorted by their class ``y``.
@@ -105,131 +99,103 @@ class Search:
     def __init__(
         self, splits: Sequence[Node], left: Array, y: Array, weights: Array, problem: Problem
     ) -> None:
-        total = weights.sum()
         self.splits = splits
-        self.attribute = np.array([split.attribute for split in splits], dtype=int)
+        self.attribute = np.array([split.attribute for split in splits])
         self.left = left
         self.y = y
         self.weights = weights
-        self.problem = replace(problem, leaf_cost=problem.leaf_cost + _TIE_BREAK * total)
-        self.rounding = ROUNDING * total
-        # Small whole numbers are exact in short types, of which a processor adds many at once.
-        is_count = total < 2**24 and (weights % 1 == 0).all()
-        self._float: Any = np.float32 if is_count else np.float64
-        self._count = np.min_scalar_type(-int(total) - 1) if is_count else np.float64
-        self._least: dict[Path, float] = {}
-        self._bounds: dict[Path, Array] = {}
+        self.problem = replace(problem, leaf_cost=problem.leaf_cost + _TIE_BREAK * weights.sum())
+        self.rounding = _ROUNDING * weights.sum()
+        self._bounds: dict[Turns, dict[int, float]] = {}
+        self._least: dict[Turns, float] = {}
 
-    def rows(self, path: Path) -> Array:
-        """The rows that meet the conditions."""
-        meets = np.ones(len(self.y), dtype=bool)
-        for condition in path:
-            meets &= self.left[:, condition // 2] != bool(condition % 2)
-        return np.flatnonzero(meets)
+    def rows(self, node: Turns) -> Array:
+        """Whether each row reaches the node."""
+        reaches = np.ones(len(self.y), dtype=bool)
+        for split, is_left in node:
+            reaches &= self.left[:, split] == is_left
+        return reaches
+
+    def used(self, node: Turns) -> set[int]:
+        """The attributes that are tested above the node."""
+        return {self.attribute[split] for split, _ in node}
 
     def class_weights(self, rows: Array) -> Array:
         """The weight of each class among the rows."""
         return np.bincount(self.y[rows], self.weights[rows])
 
-    def as_leaf(self, path: Path) -> float:
-        """The node's cost as a leaf."""
-        return float(as_leaves(self.class_weights(self.rows(path)), self.problem))
-
-    def majority(self, path: Path) -> int:
-        """The class that the node predicts as a leaf."""
-        return int(self.class_weights(self.rows(path)).argmax())
-
-    def penalties(self, path: Path, rows: Array) -> Array:
+    def penalties(self, node: Turns, rows: Array) -> Array:
         """What each split of the node, which has these rows, adds for explanations."""
-        used = self.used(path)
-        is_new = are_new(self.attribute, used)
-        return self.problem.for_attributes(is_new, used, self.weights[rows].sum())
+        used = self.used(node)
+        if_new = self.problem.for_new_attribute(len(used), self.weights[rows].sum())
+        return np.where(are_new(self.attribute, used), if_new, 0)
 
-    def least(self, path: Path) -> float:
+    def least(self, node: Turns) -> float:
         """The cost of the node's best subtree."""
-        if path not in self._least:
-            self._least[path] = self.bounds(path).min(initial=self.as_leaf(path))
-        return self._least[path]
+        if node not in self._least:
+            self._least[node] = min(self.bounds(node).values())
+        return self._least[node]
 
-    def subtree(self, path: Path) -> Node:
-        """The node's best subtree."""
-        enough = self.least(path) + self.rounding
-        if self.as_leaf(path) <= enough:
+    def subtree(self, node: Turns) -> Node:
+        """The node's best subtree. Of several, it is a leaf, or else has the earliest split."""
+        enough = self.least(node) + self.rounding
+        split = min(split for split, bound in self.bounds(node).items() if bound <= enough)
+        if split == LEAF:
             return Node()
-        split = int(np.argmax(self.bounds(path) <= enough))
-        children = [self.subtree(child) for child in children_of(path, split)]
+        children = [self.subtree(child) for child in children_of(node, split)]
         return replace(self.splits[split], children=children)
 
-    def used(self, path: Path) -> frozenset[int]:
-        """The attributes that the conditions test."""
-        return frozenset(self.splits[condition // 2].attribute for condition in path)
+    def bounds(self, node: Turns) -> dict[int, float]:
+        """The node's cost as a ``LEAF``, and a lower bound on its cost with each useful split.
 
-    def bounds(self, path: Path, advance: Callable[[], object] = lambda: None) -> Array:
-        """For each split of the node, a lower bound on its cost that is exact if the split is best.
-
-        It is infinite if the split is forbidden, leaves a side empty or parts rows of one class.
-        ``advance`` is called as each attribute is done.
+        The least bound is exact. A bound is infinite if ``max_explanation`` forbids the split.
         """
-        if path not in self._bounds:
-            bounds = np.full(len(self.splits), np.inf)
-            if len(path) < self.problem.max_depth:
-                rows = self.rows(path)
-                left = self.left[rows]
-                parting = np.flatnonzero(left.any(axis=0) & ~left.all(axis=0))
-                if len(parting) and self.y[rows[0]] != self.y[rows[-1]]:
-                    bounds[parting] = self._solve(path, rows, parting, advance)
-            self._bounds[path] = bounds
-        return self._bounds[path]
+        if node not in self._bounds:
+            self._bounds[node] = self._solve(node)
+        return self._bounds[node]
 
-    def _solve(
-        self, path: Path, rows: Array, splits: Array, advance: Callable[[], object]
-    ) -> Array:
-        """The bounds of those splits that part the node's rows."""
+    def _solve(self, node: Turns) -> dict[int, float]:
         problem = self.problem
-        levels = problem.max_depth - len(path)
-        used = self.used(path)
+        levels = problem.max_depth - len(node)
+        rows = self.rows(node)
+        y = self.y[rows]
+        best = problem.for_leaves(self.class_weights(rows))
+        bounds = {LEAF: best}
+        if levels == 0 or y[0] == y[-1]:
+            return bounds
+        left = self.left[rows]
+        splits = np.flatnonzero(left.any(axis=0) & ~left.all(axis=0))  # those that part the rows
         attribute = self.attribute[splits]
-        penalty = self.penalties(path, rows)[splits]
+        counts = Counts(left[:, splits], y, self.weights[rows])
+        penalties = self.penalties(node, rows)
 
-        # The node's own table: who goes left at each split, and where each class's rows start.
-        F = self.left[rows][:, splits].astype(self._float, order="C")
-        weights = self.weights[rows].astype(self._float)
-        classes, starts = np.unique(self.y[rows], return_index=True)
-        totals = self.class_weights(rows)[classes, None].astype(self._count)
-        left = np.add.reduceat(F * weights[:, None], starts).astype(self._count)
-        sides = np.stack([left, totals - left], axis=2)  # (classes, splits, left and right)
-
+        # The last two levels are read from the counts.
         if levels == 1:
-            return np.asarray(penalty + as_leaves(sides, problem).sum(axis=1))
-        if levels <= 3:
-            pairs = count_pairs(F, weights, starts).astype(self._count)
+            costs = penalties[splits] + problem.for_leaves(counts.sides).sum(axis=1)
+            return bounds | dict(zip(splits, costs))
         if levels == 2:
-            (costs,) = two_level_costs(pairs[:, :, None], totals, attribute, used, problem)
-            return np.asarray(costs)
+            tables = counts.pairs[:, :, None]  # a batch of one node
+            (costs,) = two_level_costs(tables, counts.totals, attribute, self.used(node), problem)
+            return bounds | dict(zip(splits, costs))
 
-        bounds = penalty + 2 * problem.leaf_cost  # at least two leaves lie below a split
-        best = self.as_leaf(path)
-        for one in np.unique(attribute).tolist():
-            block = np.flatnonzero(attribute == one)
-            children = [child for s in splits[block].tolist() for child in children_of(path, s)]
-            is_wanted = bounds[block[0]] <= best + self.rounding
+        to_try = np.unique(attribute)
+        for one in progress_bar("searching", None, "attribute", to_try) if node == ROOT else to_try:
+            block = splits[attribute == one].tolist()
+            floor = penalties[block[0]] + 2 * problem.leaf_cost  # two leaves with no error
+            children = [child for split in block for child in children_of(node, split)]
+            is_wanted = floor <= best + self.rounding
             if levels == 3 and is_wanted and not self._least.keys() >= set(children):
                 # Two levels are left below, so one batch solves the children of all these splits.
-                tables = tables_of_children(F, weights, starts, pairs, block)
-                sizes = sides[:, block].reshape(len(classes), -1)
-                costs = two_level_costs(tables, sizes, attribute, used | {one}, problem)
-                least = np.minimum(costs.min(axis=1), as_leaves(sizes, problem))
+                tables, totals = counts.of_children(attribute == one)
+                costs = two_level_costs(tables, totals, attribute, self.used(node) | {one}, problem)
+                least = np.minimum(costs.min(axis=1), problem.for_leaves(totals))
                 self._least.update(zip(children, least.tolist()))
-            for place, *both in zip(block, children[::2], children[1::2]):
-                for child in both:
+            for split in block:
+                bound = floor
+                for child in children_of(node, split):
                     # Unless the bound already rules the split out, put a true cost in for a leaf's.
-                    if bounds[place] <= best + self.rounding:
-                        bounds[place] += self.least(child) - problem.leaf_cost
-                best = min(best, bounds[place])
-            advance()
+                    if bound <= best + self.rounding:
+                        bound += self.least(child) - problem.leaf_cost
+                bounds[split] = bound
+                best = min(best, bound)
         return bounds
-
-
-def children_of(path: Path, split: int) -> tuple[Path, Path]:
-    """The paths of a node's left and right child."""
-    return path | {2 * split}, path | {2 * split + 1}

@@ -19,13 +19,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, count, islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.stats import chi2
+import pandas as pd
+from scipy.stats import chi2, chisquare
+from scipy.stats.contingency import expected_freq
 
 from dtexplain.criteria import Gini
 from dtexplain.messages import progress_bar
+from dtexplain.statistics import Statistics
 from dtexplain.training import Training
 from dtexplain.tree import Array, Node, Tree
 
@@ -60,10 +63,11 @@ def candidate_splits(training: Training, max_thresholds: int) -> list[Node]:
     columns = progress_bar("choosing splits", None, "attribute", training.X.T)
     for attribute, column in enumerate(columns):
         values, place = np.unique(column, return_inverse=True)  # NaN comes last, once
-        weights = np.zeros((len(values), len(training.classes)))
-        np.add.at(weights, (place, training.y), 1 if training.weights is None else training.weights)
+        sums = Statistics.of(
+            place, len(values), training.y, len(training.classes), training.weights
+        )
         choose = _subset_splits if training.is_category[attribute] else _threshold_splits
-        chosen = islice(choose(attribute, values, weights), max_thresholds)
+        chosen = islice(choose(attribute, values, sums.weights), max_thresholds)
         splits += sorted(chosen, key=lambda split: split.threshold)
     return splits
 
@@ -94,24 +98,21 @@ def _threshold_splits(attribute: int, values: Array, weights: Array) -> Iterator
 
 def _subset_splits(attribute: int, codes: Array, weights: Array) -> Iterator[Node]:
     """Splits of categories, the most wanted first. ``weights`` has each one's weight by class."""
-    total = weights.sum(axis=1)
-    share = (total / total.sum()).round(_DECIMALS)
-    expected = np.outer(total, weights.sum(axis=0)) / total.sum()
-    surprise = ((weights - expected) ** 2 / expected).sum(axis=1)  # Pearson's statistic
+    share = (weights.sum(axis=1) / weights.sum()).round(_DECIMALS)
+    surprise, _ = chisquare(weights, expected_freq(weights), axis=1)  # Pearson's statistic
     is_alone = surprise > chi2.isf(_CHANCE / len(codes), weights.shape[1] - 1)
     heaviest_first = np.argsort(-share, kind="stable")
     is_alone[heaviest_first[:_COMMON_CATEGORIES]] = True
 
     # Order the groups by their largest class, and then by their share of the first class.
-    _, group = np.unique(np.where(is_alone, np.arange(len(codes)), -1), return_inverse=True)
-    grouped = np.zeros((group.max() + 1, weights.shape[1]))
-    np.add.at(grouped, group, weights)
-    mix = (grouped / grouped.sum(axis=1, keepdims=True)).round(_DECIMALS)
-    order = np.lexsort((-mix[:, 0], mix.argmax(axis=1)))
-    rank = order.argsort()[group]
+    group = np.where(is_alone, np.arange(len(codes)), -1)
+    groups = pd.DataFrame(weights).groupby(group).sum()
+    mix = groups.div(groups.sum(axis=1), axis=0).round(_DECIMALS)
+    groups = groups.iloc[np.lexsort((-mix[0], mix.idxmax(axis=1)))]
+    rank = groups.index.get_indexer(group)
 
-    prefixes = (rank <= cut for cut in _cuts(np.arange(len(order)), grouped[order]))
-    inner_ranks = [r for r in dict.fromkeys(rank[heaviest_first]) if 0 < r < len(order) - 1]
+    prefixes = (rank <= cut for cut in _cuts(np.arange(len(groups)), groups.to_numpy()))
+    inner_ranks = [r for r in pd.unique(rank[heaviest_first]) if 0 < r < rank.max()]
     for side in chain(prefixes, (rank == r for r in inner_ranks)):
         # A rule lists the lighter side, unless that would name the categories that stay together.
         is_listed = share[side].sum() <= 0.5 if is_alone.all() else is_alone[side].all()
@@ -141,14 +142,17 @@ def _refine(values: Array, weights: Array, judge: Judge) -> Iterator[float]:
     while len(free := np.delete(places, cuts)):
         # From each free place, the class weights as far as the nearest cut on either side.
         after = cuts.searchsorted(free)
-        score, slack = judge(below[free] - below[cuts[after - 1]], below[cuts[after]] - below[free])
+        left = below[free] - below[cuts[after - 1]]
+        right = below[cuts[after]] - below[free]
+        score, slack = judge(left, right)
         score = (score / weights.sum()).round(_DECIMALS)
         best = score.argmax()
 
         # Any threshold will do in the unbroken run of places that score nearly as well.
-        stops = np.delete(places, free[score >= score[best] - slack[best] / weights.sum()])
+        is_as_good = score >= score[best] - slack[best] / weights.sum()
+        stops = np.delete(places, free[is_as_good])
         end = stops.searchsorted(free[best])
-        threshold = _roundest(*values[[stops[end - 1], stops[end] - 1]].tolist())
+        threshold = _roundest(values.item(stops[end - 1]), values.item(stops[end] - 1))
         cuts = np.union1d(cuts, values.searchsorted(threshold, side="right"))
         yield threshold
 
@@ -156,8 +160,12 @@ def _refine(values: Array, weights: Array, judge: Judge) -> Iterator[float]:
 def _for_classes(left: Array, right: Array) -> tuple[Array, Array]:
     """The fall in Gini impurity, and how much of it may be chance: the impurity of one row."""
     impurity = Gini().impurity
-    whole, *sides = (part.sum(axis=1) * impurity(part) for part in (left + right, left, right))
-    return whole - sum(sides), np.minimum(impurity(left), impurity(right))
+
+    def total(side: Array) -> Any:
+        return side.sum(axis=1) * impurity(side)
+
+    fall = total(left + right) - (total(left) + total(right))
+    return fall, np.minimum(impurity(left), impurity(right))
 
 
 def _for_spread(left: Array, right: Array) -> tuple[Array, Array]:

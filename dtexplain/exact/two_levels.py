@@ -7,7 +7,9 @@ ways through two splits follow by subtraction, and they are all the leaves that 
 
 from __future__ import annotations
 
+from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -15,45 +17,64 @@ from dtexplain.exact.problem import Problem
 from dtexplain.tree import Array
 
 
-def count_pairs(F: Array, weights: Array, class_starts: Array) -> Array:
-    """(classes, splits, splits): the table of pairs, for rows that are sorted by class."""
-    weighted = F.T * weights
-    stretches = pairwise([*class_starts.tolist(), len(F)])
-    return np.array([weighted[:, start:end] @ F[start:end] for start, end in stretches])
+class Counts:
+    """The weights of a node's rows, which are sorted by their class ``y``, by the ways they go.
 
-
-def tables_of_children(
-    F: Array, weights: Array, class_starts: Array, pairs: Array, splits: Array
-) -> Array:
-    """(classes, splits, children, splits): the tables of some splits' left and right children.
-
-    A left child's table is the last one's, corrected for the few rows that changed sides. A right
-    child's is its parent's, ``pairs``, less its sibling's.
+    Attributes
+    ----------
+    totals : (classes, 1), for the whole node. Only the classes that are present have a place.
+    sides : (classes, splits, 2), for the left and the right side of each split.
     """
-    n_classes, m, _ = pairs.shape
-    tables = np.empty((n_classes, m, 2 * len(splits), m), dtype=pairs.dtype)
-    table = np.zeros(pairs.shape, dtype=F.dtype)
-    changes = np.diff(F.T[splits], axis=0, prepend=F.dtype.type(0)) * weights
-    for place, change in enumerate(changes):
-        (moved,) = change.nonzero()
-        table += count_pairs(F.take(moved, axis=0), change[moved], moved.searchsorted(class_starts))
-        tables[:, :, 2 * place] = table
-    tables[:, :, 1::2] = pairs[:, :, None] - tables[:, :, ::2]
-    return tables
+
+    def __init__(self, left: Array, y: Array, weights: Array) -> None:
+        # Small whole numbers are exact in short types, of which a processor adds many at once.
+        total = weights.sum()
+        is_whole = total < 2**24 and (weights % 1 == 0).all()
+        count_type = np.min_scalar_type(-int(total) - 1) if is_whole else float
+        self.F = left.astype(np.float32 if is_whole else float, order="C")
+        self.weights = weights.astype(self.F.dtype)
+
+        classes, self.starts = np.unique(y, return_index=True)
+        self.totals = np.bincount(y, weights)[classes, None].astype(count_type)
+        on_left = np.add.reduceat(self.F * self.weights[:, None], self.starts).astype(count_type)
+        self.sides = np.dstack([on_left, self.totals - on_left])
+
+    @cached_property
+    def pairs(self) -> Any:
+        """(classes, splits, splits): the node's table of pairs."""
+        return self._table(self.weights)
+
+    def of_children(self, is_chosen: Array) -> tuple[Array, Array]:
+        """The ``pairs`` and the ``totals`` of some splits' children, for ``two_level_costs``.
+
+        A left child's table is the last one's, corrected for the few rows that changed sides. A
+        right child's is its parent's less its sibling's.
+        """
+        tables = []
+        table = before = 0
+        for on_left in self.F.T[is_chosen] * self.weights:
+            table = table + self._table(on_left - before)
+            before = on_left
+            tables += [table, self.pairs - table]
+        return np.stack(tables, axis=2), self.sides[:, is_chosen].reshape(len(self.starts), -1)
+
+    def _table(self, weights: Array) -> Any:
+        """The table of pairs, if the rows had these weights. Those of weight 0 take no time."""
+        (rows,) = weights.nonzero()
+        F = self.F.take(rows, axis=0)
+        weighted = F.T * weights[rows]
+        stretches = pairwise([*rows.searchsorted(self.starts).tolist(), None])
+        tables = [weighted[:, start:end] @ F[start:end] for start, end in stretches]
+        return np.array(tables, self.totals.dtype)
 
 
-def as_leaves(weights: Array, problem: Problem) -> Array:
-    """The cost of leaves with these class weights, which lie along the first axis."""
-    return np.asarray(weights.sum(axis=0) - weights.max(axis=0) + problem.leaf_cost)
-
-
-def are_new(attribute: Array, used: frozenset[int]) -> Array:
+def are_new(attribute: Array, used: set[int]) -> Any:
     """Whether each split's attribute is outside the used ones."""
-    return np.asarray((attribute[:, None] != list(used)).all(axis=1))
+    return (attribute[:, None] != list(used)).all(axis=1)
 
 
 def two_level_costs(
-    pairs: Array, totals: Array, attribute: Array, used: frozenset[int], problem: Problem
+    pairs: Array, totals: Array, attribute: Array, used: set[int], problem: Problem
 ) -> Array:
     """The least cost of a subtree of two levels, for each node and each split at its top.
 
@@ -61,7 +82,7 @@ def two_level_costs(
     ----------
     pairs : (classes, lower split, nodes, top split): the nodes' tables of pairs.
     totals : (classes, nodes): the weight of each class in each node.
-    attribute : The attribute of each split, in increasing order.
+    attribute : The attribute of each split.
     used : The attributes that are tested above every one of the nodes.
     problem : The penalties and limits.
 
@@ -70,25 +91,21 @@ def two_level_costs(
     (nodes, top split): the cost, which is infinite where ``max_explanation`` forbids the split.
     """
     left = pairs.diagonal(axis1=1, axis2=3).copy()  # (classes, nodes, top split)
-    right = totals[..., None] - left
+    totals = totals[..., None]
     is_new = are_new(attribute, used)
-    may_add = len(used) + is_new < problem.max_explanation  # a new attribute below the top split
+    # A lower split adds nothing to an explanation if its attribute is used, or is the top split's.
+    is_free = ~is_new[:, None, None] | (attribute[:, None, None] == attribute)
 
-    # Below each top split, the other splits of its own attribute add nothing to an explanation.
-    first = attribute.searchsorted(attribute)
-    last = attribute.searchsorted(attribute, side="right") - 1
-    own = np.minimum(first + np.arange((last - first).max() + 1)[:, None], last)
-
-    cost = problem.for_attributes(is_new, used, totals.sum(axis=0)[:, None])
+    cost = np.where(is_new, problem.for_new_attribute(len(used), totals.sum(axis=0)), 0)
     right_then_left = left.swapaxes(1, 2)[..., None] - pairs
-    for child, then_left in (left, pairs), (right, right_then_left):
+    for child, then_left in (left, pairs), (totals - left, right_then_left):
         # (lower split, nodes, top split): the weight that the child's two leaves predict rightly.
         correct = then_left.max(axis=0)
         correct += (child[:, None] - then_left).max(axis=0)
-        with_own = correct[own, :, np.arange(len(attribute))].max(axis=0).T
-        with_old = np.maximum(with_own, correct[~is_new].max(axis=0, initial=0))
         weight = child.sum(axis=0)
-        with_new = correct.max(axis=0) - problem.explanation_cost * weight
-        as_split = weight - np.maximum(with_old, with_new * may_add) + 2 * problem.leaf_cost
-        cost = cost + np.minimum(as_leaves(child, problem), as_split)
+        penalty = problem.for_new_attribute(len(used) + is_new, weight)
+        with_any = correct.max(axis=0, initial=0) - penalty
+        with_free = (correct * is_free).max(axis=0, initial=0)
+        as_split = weight - np.maximum(with_free, with_any) + 2 * problem.leaf_cost
+        cost += np.minimum(problem.for_leaves(child), as_split)
     return cost

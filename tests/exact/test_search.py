@@ -1,13 +1,15 @@
 """The optimum, against brute force and against STreeD."""
 
+import io
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 from helpers.brute_force import cost_of, every_tree, parts_of, random_case
+from tqdm import tqdm
 
-from dtexplain import datasets
+from dtexplain import datasets, messages
 from dtexplain.exact.problem import Problem
 from dtexplain.exact.search import optimal_tree
 from dtexplain.exact.splits import candidate_splits, goes_left
@@ -109,3 +111,16 @@ def test_a_search_that_is_too_large_is_refused_with_what_to_lower(problem, advic
     with pytest.raises(ValueError, match=advice):
         problem.check_size(training, 8)
     problem.check_size(Training.of(training.X[:, :3], training.y), 8)
+
+
+@pytest.mark.parametrize(
+    ("problem", "steps"),
+    [(Problem(3), 4), (Problem(2, max_attributes=2), 6)],
+    ids=["attributes", "sets"],
+)
+def test_the_progress_bar_moves_to_its_end(problem, steps, monkeypatch):
+    shown = io.StringIO()
+    monkeypatch.setattr(messages, "tqdm", lambda *first, **_: tqdm(*first, file=shown))
+    training = Training.of(*datasets.load("iris"))
+    optimal_tree(training, candidate_splits(training, 2), problem)
+    assert f" {steps}/{steps} " in shown.getvalue()
