@@ -52,13 +52,12 @@ class State:
 
     def tree(self) -> Tree:
         """The same tree, ready to predict."""
-        nodes: dict[int, Node] = {}
-        for v, region in reversed(self.regions.items()):
-            if v in self.splits:
-                sides = [self.regions[2 * v], self.regions[2 * v + 1]]
-                nodes[v] = as_node(self.splits[v], sides, [nodes[2 * v], nodes[2 * v + 1]])
-            else:
-                nodes[v] = Node(weights=region.counts, samples=len(region.rows))
+        nodes = {v: Node(weights=r.counts, samples=len(r.rows)) for v, r in self.regions.items()}
+        for v in sorted(self.splits, reverse=True):  # so children come before their parents
+            left = 2 * v
+            right = left + 1
+            children = [nodes[left], nodes[right]]
+            nodes[v] = as_node(self.splits[v], self.regions[left], self.regions[right], children)
         return Tree.from_nodes(nodes[1], self.regions[1].training.classes)
 
 
@@ -99,7 +98,7 @@ class TreeModel:
 
     def split_probability(self, depth: int, region: NodeRows) -> float:
         """The chance that a node splits."""
-        if depth >= self.max_depth or not len(region.attributes):
+        if depth >= self.max_depth or not region.attributes:
             return 0.0
         return float(self.sigma * (1 + depth) ** -self.phi)
 
@@ -110,45 +109,43 @@ class TreeModel:
         below its probability. So σ and φ act only through these tosses, which are returned too.
         """
         splits: Splits = {}
-        draws = []
-        queue = [(1, 0, self._root)]  # each node's number, depth and rows
-        for v, depth, region in queue:  # the list grows as we walk it
-            chance = self.split_probability(depth, region)
-            if chance and len(splits) + 1 < self.max_leaves:
-                z = coins.random()
-                draws.append((depth, z, z < chance))
-                if z < chance:
-                    splits[v] = region.draw(choices)
-                    sides = self._divide(region, splits[v])
-                    assert sides  # a drawn split is always on offer
-                    queue += [(2 * v, depth + 1, sides[0]), (2 * v + 1, depth + 1, sides[1])]
-        state = self.score(splits)
-        assert state
-        return state, draws
+        draws: list[Draw] = []
+        depth = 0
+        while True:
+            state = self.score(splits)
+            assert state  # a drawn split is always on offer
+            level = [v for v in state.growable if v >= 2**depth]
+            if not level:
+                return state, draws
+            for v in level:
+                if len(splits) + 1 < self.max_leaves:
+                    z = coins.random()
+                    does_split = z < self.split_probability(depth, state.regions[v])
+                    draws.append((depth, z, does_split))
+                    if does_split:
+                        splits[v] = state.regions[v].draw(choices)
+            depth += 1
 
     def score(self, splits: Splits) -> State | None:
         """The tree with its scores, or None if it is too large or some split is not on offer."""
         if len(splits) >= self.max_leaves:
             return None
-        nodes = [1]
-        regions = {1: self._root}
+        nodes = [(1, self._root)]
         log_chances = {}
         growable = []
         log_prior = 0.0
         log_likelihood = 0.0
-        for v in nodes:  # the list grows as we walk it
-            depth = v.bit_length() - 1
-            chance = self.split_probability(depth, regions[v])
-            if v in splits:
-                sides = self._divide(regions[v], splits[v]) if chance else None
-                if sides is None:
-                    return None
-                regions[2 * v], regions[2 * v + 1], log_chances[v] = sides
-                nodes += [2 * v, 2 * v + 1]
-                log_prior += log(chance) + log_chances[v]
-            else:
+        for v, region in nodes:  # the list grows as we walk it
+            chance = self.split_probability(v.bit_length() - 1, region)
+            if v not in splits:
                 log_prior += log(1 - chance) if chance < 1 else -inf
-                log_likelihood += regions[v].log_marginal
+                log_likelihood += region.log_marginal
                 if chance:
                     growable.append(v)
-        return State(splits, regions, log_chances, growable, log_prior, log_likelihood)
+            elif chance and (division := self._divide(region, splits[v])):
+                left, right, log_chances[v] = division
+                nodes += [(2 * v, left), (2 * v + 1, right)]
+                log_prior += log(chance) + log_chances[v]
+            else:
+                return None
+        return State(splits, dict(nodes), log_chances, growable, log_prior, log_likelihood)

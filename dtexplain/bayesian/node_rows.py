@@ -37,6 +37,14 @@ class Split(NamedTuple):
     missing_left: bool | None = None
 
 
+class Offer(NamedTuple):
+    """An attribute's values in a node, in order; whether any is missing; and its splits' number."""
+
+    values: Array
+    has_missing: bool
+    n_splits: int
+
+
 def log_marginal(counts: Sequence[float]) -> float:
     """The log probability of a leaf's labels, if all its class proportions were equally likely.
 
@@ -61,86 +69,84 @@ def log_marginal(counts: Sequence[float]) -> float:
 
 
 class NodeRows:
-    """Some training rows. In ``training.X`` a missing value is infinity, so that it sorts last."""
+    """Some training rows. In ``training.X`` a missing value is infinity, which equals itself."""
 
     def __init__(self, training: Training, rows: Array) -> None:
         self.training = training
         self.rows = rows
-        weights = None if training.weights is None else training.weights[rows]
-        self.counts = np.bincount(training.y[rows], weights, len(training.classes))
+        self.counts = np.bincount(
+            training.y[rows], training.weights_of(rows), len(training.classes)
+        )
         self.log_marginal = log_marginal(self.counts.tolist())
 
     @cached_property
-    def attributes(self) -> Array:
+    def attributes(self) -> list[int]:
         """The attributes on which the rows differ."""
         X = self.training.X.take(self.rows, axis=0)
-        return np.flatnonzero((X[0] != X).any(axis=0))
+        return np.flatnonzero((X[0] != X).any(axis=0)).tolist()
+
+    def offer(self, attribute: int) -> Offer:
+        """What the prior can choose from, if the rows differ on this attribute."""
+        values = np.unique(self.training.X[self.rows, attribute])
+        has_missing = values[-1] == inf
+        values = values[values < inf]
+        places = len(values) - 1
+        cuts = 2**places - 1 if self.training.is_category[attribute] else places
+        return Offer(values, has_missing, 2 * cuts + 1 if has_missing else cuts)
 
     def draw(self, random: Random) -> Split:
         """A split from the prior."""
-        attribute = int(self.attributes[random.randrange(len(self.attributes))])
-        values, has_missing, choices = self._choices(attribute)
-        # With missing values each cut comes twice, and the last choice is "is missing".
-        cut, side = divmod(random.randrange(choices), 2 if has_missing else 1)
-        if has_missing and cut == choices // 2:
-            return Split(attribute, inf, False)
-        missing_left = bool(side) if has_missing else None
+        attribute = random.choice(self.attributes)
+        values, has_missing, n_splits = self.offer(attribute)
+        cut = random.randrange(n_splits)
+        missing_left = None
+        if has_missing:  # the last choice is "is missing", and before it each cut comes twice
+            if cut == n_splits - 1:
+                return Split(attribute, inf, False)
+            missing_left = cut % 2 == 1
+            cut //= 2
         if not self.training.is_category[attribute]:
-            return Split(attribute, float(values[cut]), missing_left)
+            return Split(attribute, values.item(cut), missing_left)
         bits = 2 * cut + 1  # a bit for each value; the least goes left, and not all do
         left = frozenset(code for i, code in enumerate(values.tolist()) if bits >> i & 1)
         return Split(attribute, left, missing_left)
 
     def divide(self, split: Split) -> tuple[NodeRows, NodeRows, float] | None:
         """The two sides and the log probability of the split; None if `draw` cannot give it."""
-        values, has_missing, choices = self._choices(split.attribute)
-        speaks_of_missing = split.missing_left is not None
-        if not choices or has_missing != speaks_of_missing:
+        attribute, left, missing_left = split
+        values, has_missing, n_splits = self.offer(attribute)
+        if attribute not in self.attributes or has_missing == (missing_left is None):
             return None
-        x = self.training.X[self.rows, split.attribute]
-        if isinstance(split.left, frozenset):
-            offered = values[0] in split.left and split.left < set(values.tolist())
-            left = np.isin(x, list(split.left))
+        x = self.training.X[self.rows, attribute]
+        if isinstance(left, frozenset):
+            is_offered = values[0] in left and left < set(values)
+            goes_left = np.isin(x, list(left))
         else:
-            offered = split.left == inf or split.left in values[:-1]
-            left = x <= split.left
-        if not offered:
+            is_offered = left == inf or left in values[:-1]
+            goes_left = x <= left
+        if not is_offered:
             return None
-        if has_missing:
-            left[x == inf] = split.missing_left
-        on_left = NodeRows(self.training, self.rows[left])
-        on_right = NodeRows(self.training, self.rows[~left])
-        log_chance = -log(len(self.attributes)) - log(choices)
-        return on_left, on_right, log_chance
-
-    def _choices(self, attribute: int) -> tuple[Array, bool, int]:
-        """The attribute's values in order, whether any is missing, and its number of splits."""
-        values = np.unique(self.training.X[self.rows, attribute])
-        has_missing = bool(values[-1] == inf)
-        if has_missing:
-            values = values[:-1]
-        if not len(values):
-            return values, has_missing, 0
-        places = len(values) - 1
-        cuts = 2**places - 1 if self.training.is_category[attribute] else places
-        return values, has_missing, 2 * cuts + 1 if has_missing else cuts
+        goes_left[x == inf] = missing_left
+        on_left = NodeRows(self.training, self.rows[goes_left])
+        on_right = NodeRows(self.training, self.rows[~goes_left])
+        return on_left, on_right, -log(len(self.attributes)) - log(n_splits)
 
 
-def as_node(split: Split, sides: list[NodeRows], children: list[Node]) -> Node:
+def as_node(split: Split, on_left: NodeRows, on_right: NodeRows, children: list[Node]) -> Node:
     """The split as every tree states it: a short threshold, or the lighter set of categories."""
-    weight = [side.counts.sum() for side in sides]
-    values = [np.unique(side.training.X[side.rows, split.attribute]) for side in sides]
-    missing_left = split.missing_left
+    attribute, left, missing_left = split
+    left_is_heavier = on_left.counts.sum() > on_right.counts.sum()
+    if isinstance(left, frozenset):
+        lists_left = not left_is_heavier and min(left) >= 0  # a negative code is never listed
+        listed = on_left if lists_left else on_right
+        return Node(
+            attribute,
+            children=children if lists_left else children[::-1],
+            subset=tuple(map(int, listed.offer(attribute).values)),
+            missing_left=missing_left == lists_left,  # whether they go with the listed side
+        )
+    if left < inf:
+        left = float(threshold_between(left, on_right.offer(attribute).values[0]))
     if missing_left is None:  # training saw none here, so they go to the heavier side
-        missing_left = bool(weight[0] > weight[1])
-    if not isinstance(split.left, frozenset):
-        high = values[1][0]
-        threshold = float(threshold_between(split.left, high)) if high < inf else inf
-        return Node(split.attribute, threshold, children, missing_left=missing_left)
-    flip = bool(weight[1] < weight[0] or values[0][0] < 0)  # a negative code is never listed
-    return Node(
-        split.attribute,
-        children=children[::-1] if flip else children,
-        subset=tuple(int(code) for code in values[flip] if code < inf),
-        missing_left=split.missing_left is not None and missing_left != flip,
-    )
+        missing_left = left_is_heavier
+    return Node(attribute, left, children, missing_left=missing_left)

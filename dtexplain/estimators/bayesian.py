@@ -126,8 +126,6 @@ class BayesianTreeClassifier(TreeClassifier):
 
 def _pooled(training: Training, max_categories: int | None, least_weight: float) -> Training:
     """The rows, with the one code -1 for all the categories that may not be listed."""
-    if not (max_categories or least_weight):
-        return training
     X = training.X.copy()
     row_weights = 1.0 if training.weights is None else training.weights
     for attribute in np.flatnonzero(training.is_category):
