@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -114,48 +115,48 @@ def frontier(
         kind = KFold if is_regressor(template) else StratifiedKFold
         cv = kind(cv, shuffle=True, random_state=0)
     check_index(X, y=y, sample_weight=sample_weight)
-    weights = None if sample_weight is None else np.asarray(sample_weight)
+    data = X, y, None if sample_weight is None else np.asarray(sample_weight)
     learners = [clone(template).set_params(explanation_cost=cost) for cost in costs]
 
-    def run(calls: list[Any], title: str) -> list[Any]:
+    def run(title: str, calls: list[Any]) -> list[Any]:
         results = Parallel(n_jobs, return_as="generator")(calls)
         return list(tqdm(results, title, len(calls), unit="fit", disable=not progress))
 
     # Fitting on all rows comes first, so that a bad table gets the estimator's own message.
-    models = run([delayed(_fitted)(learner, X, y, weights) for learner in learners], "models")
-    folds = list(check_cv(cv).split(np.zeros(len(y)), np.asarray(y)))
-    calls = [
-        delayed(_evaluated)(m, X, y, weights, *fold, scoring) for m in learners for fold in folds
-    ]
-    score, size, leaves = np.reshape(run(calls, "folds"), (len(costs), len(folds), 3)).T
-    table = pd.DataFrame(
-        {"score": score.mean(0), "std": score.std(0), "expl_avg": size.mean(0)},
-        index=pd.Index(costs, name="explanation_cost"),
-    ).assign(n_leaves=leaves.mean(0))
-    # A point is beaten if another is as good on both counts, and better on one.
+    models = run("models", [delayed(_fitted)(learner, data) for learner in learners])
+    folds = check_cv(cv).split(np.zeros(len(y)), np.asarray(y))
+    results = run("folds", [delayed(_tested)(data, scoring, *p) for p in product(learners, folds)])
+    score, size, leaves = np.reshape(results, (len(costs), -1, 3)).T  # each is (folds, costs)
+    means = {
+        "score": score.mean(axis=0),
+        "std": score.std(axis=0),
+        "expl_avg": size.mean(axis=0),
+        "n_leaves": leaves.mean(axis=0),
+    }
+    table = pd.DataFrame(means, costs).rename_axis("explanation_cost")
+    # A point is efficient if every point that is as good on both counts is the same point.
     merit = np.c_[table.score, -table.expl_avg].round(12)
-    beaten = (merit[:, None] >= merit).all(axis=2) & (merit[:, None] > merit).any(axis=2)
-    table["efficient"] = ~beaten.any(axis=0)
+    table["efficient"] = [(merit[(merit >= point).all(axis=1)] == point).all() for point in merit]
     name = getattr(getattr(scoring, "_score_func", scoring), "__name__", str(scoring))
     return Frontier(table, dict(zip(costs, models)), name.replace("_", " "))
 
 
-def _fitted(learner: TreeEstimator, X: Any, y: Any, weights: Any) -> Any:
+def _fitted(learner: TreeEstimator, data: Any) -> Any:
     with warnings.catch_warnings(action="ignore", category=SingleLeafWarning):  # the table shows it
-        return clone(learner).fit(X, y, weights)
+        return clone(learner).fit(*data)
 
 
-def _evaluated(
-    learner: TreeEstimator, X: Any, y: Any, weights: Any, train: Any, test: Any, scoring: Any
-) -> tuple[float, float, int]:
+def _rows_of(data: Any, rows: Any) -> list[Any]:
+    """Some rows of X, of y, and of the weights if there are any."""
+    return [None if part is None else _safe_indexing(part, rows) for part in data]
+
+
+def _tested(data: Any, scoring: Any, learner: TreeEstimator, fold: Any) -> tuple[float, ...]:
     """One fold's test score and explanation size, and its number of leaves."""
-
-    def part(rows: Any) -> list[Any]:
-        return [None if data is None else _safe_indexing(data, rows) for data in (X, y, weights)]
-
-    model = _fitted(learner, *part(train))
-    X_test, y_test, test_weights = part(test)
-    weighted = {} if weights is None else {"sample_weight": test_weights}
-    score = check_scoring(model, scoring)(model, X_test, y_test, **weighted)
-    size = np.average(model.tree_.explanation_size[model.apply(X_test)], weights=test_weights)
-    return score, size, len(model.tree_.leaves)
+    train, test = fold
+    model = _fitted(learner, _rows_of(data, train))
+    X, y, weights = _rows_of(data, test)
+    weighted = {} if weights is None else {"sample_weight": weights}
+    score = check_scoring(model, scoring)(model, X, y, **weighted)
+    size = np.average(model.tree_.explanation_size[model.apply(X)], weights=weights)
+    return score, size, model.get_n_leaves()
