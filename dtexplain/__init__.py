@@ -1,10 +1,14 @@
 """Decision trees with short explanations.
 
+A row's *explanation* is what the tree asked about it. "age > 30 and age ≤ 50" takes two splits but
+speaks of one attribute, so its *size* is 1. This is the library of a textbook on such trees.
+
 The package has two halves. ``import dtexplain`` loads the library: the learners, and what a fitted
 model can do. The book's own packages load only when they are used: ``course`` (sliders and
 checkers), ``experiments`` (the studies), ``theory`` (Part II) and ``tuning`` (Part IV).
 
-To learn how it works, read these files in order. They come to about 1,500 lines.
+To learn how it works, read these files in order. They come to about 1,500 lines, if you
+stop in each where it says that the rest is for a second reading.
 
 1. ``tree.py``: a tree as flat arrays, and how a row finds its leaf.
 2. ``metrics.py``: depth and explanation size.

@@ -4,17 +4,28 @@ A learner never looks at a node's rows one by one. It adds a few things up over 
 weight of each class, and a *criterion* turns those sums into all that the learner needs:
 
 =============  ===============================================================================
-``value``      what the node predicts if it is a leaf;
-``loss``       how wrong that prediction is, summed over its rows;
-``score``      how good a split is: the losses of its two sides together, so lower is better.
+``value``      what a node predicts if it is a leaf;
+``loss``       how wrong that prediction is, summed over the node's rows;
+``cost``       the same loss, for the sets of rows that a split would make;
+``score``      how good a split is: the costs of its two sides together, so lower is better.
 =============  ===============================================================================
 
 For classes, the loss is the node's weight times an *impurity*, which says how mixed the class
 proportions p are. For numbers, it measures how far y lies from the node's mean.
 
+The sums come in the two forms of ``statistics.py``. ``Statistics`` are those of a tree's nodes:
+``nodes.weights`` has each class's weight in each node, and ``nodes.weight`` their totals. ``Sets``
+are the sides of the splits that a learner's *search* tries, which may be millions. Here is one set,
+with 30 rows of one class and 10 of another:
+
+>>> side = SummedSets(np.array([30.0, 10.0]))
+>>> print(side.sums, side.weight, side.total(np.square))
+[30. 10.] 40.0 1000.0
+>>> print(Gini().cost(side))  # its weight of 40, times 1 − (0.75² + 0.25²)
+15.0
+
 To add a criterion, subclass :class:`Impurity` or :class:`RegressionCriterion`, and give it a name
-in one of the two tables at the end of this file. Growth, lookahead, pruning and feature
-importances all follow.
+in one of the two tables at the end of this file. Every learner and pruner can then use it.
 """
 
 from __future__ import annotations
@@ -35,11 +46,10 @@ _NEAR_ONE = 0.1  # for an α this close to 1, 1 − Σ p^α would lose digits if
 
 
 class Criterion(ABC):
-    """What every criterion supplies.
+    """What every criterion supplies. :class:`Gini`, below, is the simplest whole example.
 
-    It is asked about two kinds of thing. ``nodes`` are the few nodes of a tree, in the units of the
-    table. ``sets`` are the sides of all the splits that the search tries, which may be millions,
-    each in units that suit its node.
+    ``loss`` and ``cost`` are apart because the search may rescale the weights or the y of each
+    node, to keep its sums accurate. So costs can be compared only within one node.
     """
 
     def value(self, nodes: Statistics) -> Array:
@@ -52,7 +62,7 @@ class Criterion(ABC):
 
     @abstractmethod
     def cost(self, sets: Sets) -> Array:
-        """The loss of each set, in the search's units. Infinity forbids the set as a leaf."""
+        """Each set's loss, give or take a part that no split changes. Infinity forbids the set."""
 
     def score(self, left: Sets, right: Sets) -> Array:
         """The score of each split, given its two sides."""
@@ -81,7 +91,7 @@ class Criterion(ABC):
 class Impurity(Criterion):
     """A criterion for classes. What is summed over a set's rows is the weight of each class.
 
-    A subclass defines only ``cost``, which is weight times impurity. Where it can, it reads the
+    A subclass needs only ``cost``, which is weight times impurity. Where it can, it reads the
     classes through ``sets.total(term)``, which is Σ term(weight of the class). The search keeps
     such a total up to date as rows cross a threshold, in a time that does not depend on the number
     of classes.
@@ -118,6 +128,34 @@ class Impurity(Criterion):
 
 
 @dataclass(frozen=True)
+class Gini(Impurity):
+    """1 − Σ p²: the chance that two rows, drawn with replacement, differ in class.
+
+    The loss is the squared error of the leaf's probabilities (the Brier score), summed over rows.
+    """
+
+    def cost(self, sets: Sets) -> Array:
+        # With class weights w that add up to W, the cost is W (1 − Σ (w / W)²) = W − Σ w² / W.
+        cost: Array = sets.weight - sets.total(np.square) / sets.weight
+        return cost
+
+
+@dataclass(frozen=True)
+class Entropy(Impurity):
+    """−Σ p log p, in bits. The loss is the log loss of the leaf's probabilities."""
+
+    def cost(self, sets: Sets) -> Array:
+        bits: Array = _cost_in_nats(sets) * np.log2(np.e)
+        return bits
+
+
+def _cost_in_nats(sets: Sets) -> Array:
+    """Weight times entropy in *nats*, which is with natural logarithms: W ln W − Σ w ln w."""
+    cost: Array = x_log_x(sets.weight) - sets.total(x_log_x)
+    return cost
+
+
+@dataclass(frozen=True)
 class Error(Impurity):
     """1 − max p. The loss is the weight of the rows outside the majority class."""
 
@@ -130,25 +168,47 @@ class Error(Impurity):
         return self.cost(SummedSets(nodes.weights.T))
 
 
-@dataclass(frozen=True)
-class Gini(Impurity):
-    """1 − Σ p²: the chance that two rows, drawn with replacement, differ in class.
+# Numbers.
 
-    The loss is the Brier score of the leaf's probabilities, summed over its rows.
+
+class RegressionCriterion(Criterion):
+    """A criterion for numbers.
+
+    Sums of raw values would lose every digit that matters if y were 1e9 plus a little noise. So in
+    each node the search first rescales y to z = (y − origin) / unit, and then sums functions of z.
     """
 
+    @abstractmethod
+    def units(self, nodes: Statistics) -> tuple[Array, Array]:
+        """Each node's origin and unit. They should make its ``cost`` about its weight in size."""
+
+    def summands(self, z: Array) -> Array:
+        """(sums, rows): what is summed over a set's rows, by weight. The last is z itself."""
+        return z[None]
+
+
+@dataclass(frozen=True)
+class SquaredError(RegressionCriterion):
+    """Σ (y − mean)²."""
+
+    def loss(self, nodes: Statistics) -> Array:
+        return nodes.squares
+
+    def scale(self, nodes: Statistics) -> Array:
+        return nodes.squares
+
+    def units(self, nodes: Statistics) -> tuple[Array, Array]:
+        standard_deviation = np.sqrt(nodes.squares / nodes.weight)
+        return nodes.mean, standard_deviation
+
     def cost(self, sets: Sets) -> Array:
-        cost: Array = sets.weight - sets.total(np.square) / sets.weight
+        # A side's squared error is Σ z² − (Σ z)² / weight. The two sides' Σ z² add up to the node's
+        # weight, as z is standardised, so each side's weight can stand in for its own Σ z².
+        cost: Array = sets.weight - np.square(sets.sums[-1]) / sets.weight
         return cost
 
 
-@dataclass(frozen=True)
-class Entropy(Impurity):
-    """−Σ p log p, in bits. The loss is the log loss of the leaf's probabilities."""
-
-    def cost(self, sets: Sets) -> Array:
-        bits: Array = _cost_in_nats(sets) * np.log2(np.e)
-        return bits
+# The rest is for a second reading: rarer criteria, and the names by which users ask for one.
 
 
 @dataclass(frozen=True)
@@ -232,58 +292,6 @@ class OfProportions(Impurity):
         return value
 
 
-def pairs(sets: Sets) -> Array:
-    """P(S): the weight of the pairs of rows whose classes differ. SER-DT and EC² read it."""
-    unlike: Array = (sets.weight**2 - sets.total(np.square)) / 2
-    return unlike
-
-
-def _cost_in_nats(sets: Sets) -> Array:
-    """Weight times entropy: with class weights w that add up to W, it is W ln W − Σ w ln w."""
-    cost: Array = x_log_x(sets.weight) - sets.total(x_log_x)
-    return cost
-
-
-# Numbers.
-
-
-class RegressionCriterion(Criterion):
-    """A criterion for numbers.
-
-    Sums of raw values would lose every digit that matters if y were 1e9 plus a little noise. So in
-    each node the search first rescales y to z = (y − origin) / unit, and then sums functions of z.
-    """
-
-    @abstractmethod
-    def units(self, nodes: Statistics) -> tuple[Array, Array]:
-        """Each node's origin and unit. They should make its ``cost`` about its weight in size."""
-
-    def summands(self, z: Array) -> Array:
-        """(sums, rows): what is summed over a set's rows, by weight. The last is z itself."""
-        return z[None]
-
-
-@dataclass(frozen=True)
-class SquaredError(RegressionCriterion):
-    """Σ (y − mean)²."""
-
-    def loss(self, nodes: Statistics) -> Array:
-        return nodes.squares
-
-    def scale(self, nodes: Statistics) -> Array:
-        return nodes.squares
-
-    def units(self, nodes: Statistics) -> tuple[Array, Array]:
-        standard_deviation = np.sqrt(nodes.squares / nodes.weight)
-        return nodes.mean, standard_deviation
-
-    def cost(self, sets: Sets) -> Array:
-        # A side's squared error is Σ z² − (Σ z)² / weight. The two sides' Σ z² add up to the node's
-        # weight, as z is standardised, so each side's weight can stand in for its own Σ z².
-        cost: Array = sets.weight - np.square(sets.sums[-1]) / sets.weight
-        return cost
-
-
 @dataclass(frozen=True)
 class Poisson(RegressionCriterion):
     """Half the Poisson deviance, Σ y ln(y / mean), for counts and rates.
@@ -328,6 +336,12 @@ class Poisson(RegressionCriterion):
         total_z_log_z, total_z = sets.sums
         cost = total_z_log_z - sets.weight * x_log_x(total_z / sets.weight)
         return np.where(total_z > 0, cost, np.inf)
+
+
+def pairs(sets: Sets) -> Array:
+    """The weight of each set's pairs of rows whose classes differ, for the fast SER-DT and EC²."""
+    unlike: Array = (sets.weight**2 - sets.total(np.square)) / 2
+    return unlike
 
 
 # What the argument `criterion` may be.

@@ -46,6 +46,8 @@ def measure(tree: Tree, X: ArrayLike | None = None) -> Metrics:
 
     Examples
     --------
+    The four rows below have depths 1, 2, 2 and 2, but every path asks about one attribute alone.
+
     >>> from dtexplain import Node, Tree
     >>> root = Node(0, 1.5, [Node(), Node(0, 2.5, [Node(), Node()])])
     >>> measure(Tree.from_nodes(root).fitted_to([[1], [2], [3], [4]], [0, 1, 0, 0]))

@@ -1,8 +1,15 @@
 """Pruning: functions from a tree to one of its subtrees.
 
-A *subtree* keeps the root and turns some nodes into leaves. Each new leaf predicts from all the
-training rows that reach it. Every function takes threshold and multiway trees alike, and prefers
-the smaller tree when two are equally good. In a regression tree, error means squared error.
+Here a *subtree* is not what hangs below a node. It keeps the root, and turns some nodes into
+leaves, each of which predicts from all the training rows that reach it. There are four ways:
+
+- `merge_leaves` drops the splits that change no prediction;
+- `prune_on_validation` drops those that do not help on rows which the tree has not seen;
+- `prune_for_explanation` makes every leaf, and every attribute of an explanation, pay its way;
+- `prune_cost_complexity` charges for leaves alone, and can list its answers for all penalties.
+
+Every function takes threshold and multiway trees alike, and prefers the smaller tree when two are
+equally good. In a regression tree, error means squared error.
 """
 
 from __future__ import annotations
@@ -71,11 +78,12 @@ def merged_into(tree: Tree) -> Array:
 
 def _needed_splits(tree: Tree) -> Array:
     """Whether some node below each node predicts otherwise than it does."""
-    differs = tree.prediction != tree.prediction[tree.parent]
+    differs = tree.prediction != tree.prediction[tree.parent]  # the root's entry is never read
     is_needed = np.zeros(tree.n_nodes, dtype=bool)
     for level in reversed(tree.levels[1:]):
-        parent = tree.parent[level]
-        is_needed[parent[differs[level] | is_needed[level]]] = True
+        matters = differs[level] | is_needed[level]
+        parents = tree.parent[level][matters]
+        is_needed[parents] = True
     return is_needed
 
 
@@ -115,20 +123,21 @@ def cut_on_validation(tree: Tree, X: ArrayLike, y: ArrayLike, decimals: int | No
     """The nodes that `prune_on_validation` turns into leaves."""
     hits = _hits(tree, X, y).tolist()
 
-    def accuracy(right: float) -> float:
-        return right if decimals is None else round(right / np.size(y), decimals)
+    def merit(correct: float) -> float:
+        """What is compared: the number of correct rows, or the rounded accuracy."""
+        return correct if decimals is None else round(correct / np.size(y), decimals)
 
     cut = []
     is_leaf = tree.is_leaf.tolist()
-    right = sum(hits[leaf] for leaf in tree.leaves)
+    correct = sum(hits[leaf] for leaf in tree.leaves)
     for node in _splits_in_postorder(tree):
         children = tree.children(node)
         if all(is_leaf[child] for child in children):
-            right_after = right + hits[node] - sum(hits[child] for child in children)
-            if accuracy(right_after) >= accuracy(right):
+            correct_after = correct + hits[node] - sum(hits[child] for child in children)
+            if merit(correct_after) >= merit(correct):
                 cut.append(node)
                 is_leaf[node] = True
-                right = right_after
+                correct = correct_after
     return cut
 
 
@@ -180,7 +189,7 @@ def prune_for_explanation(tree: Tree, explanation_cost: float, leaf_cost: float)
     Parameters
     ----------
     tree : The tree.
-    explanation_cost : The error rate that one more attribute in every row's rule must save.
+    explanation_cost : The error rate that one more attribute in every explanation must save.
     leaf_cost : The number of errors that a leaf must save.
 
     Returns
@@ -204,8 +213,11 @@ def prune_for_explanation(tree: Tree, explanation_cost: float, leaf_cost: float)
 def prune(tree: Tree, objective: Objective) -> Tree:
     """The smallest subtree of least objective.
 
-    One pass from the leaves up is exact, because what a node adds depends only on the path above
-    it. Its split lengthens each of its rows' explanations by one if its attribute is new there.
+    A leaf adds its loss and ``leaf_cost`` to the objective. A split lengthens each of its rows'
+    explanations by one if its attribute is new on the path, and then adds ``explanation_cost``
+    times their weight. Neither depends on what is pruned elsewhere, so one pass up is exact::
+
+        best(node) = min(what it adds as a leaf, what it adds as a split + Σ best(child))
     """
     nodes = _statistics(tree)
     as_leaf = objective.of_leaves(nodes)
@@ -291,8 +303,10 @@ def cost_complexity_path(
 ) -> PruningPath:
     """The penalties at which `prune_cost_complexity` changes its answer, and the answers.
 
-    Links that are equally weak go together, so no penalty is repeated or negative. The time is
-    O(L log² L) for L leaves.
+    Turning a node into a leaf raises the cost and saves some leaves. The *weakest link* is the node
+    at which the cost rises least for each leaf saved, and that ratio is the penalty at which it
+    goes. Cutting the weakest link again and again gives every answer. Links that are equally weak
+    go together, so no penalty is repeated or negative. The time is O(L log² L) for L leaves.
 
     Parameters
     ----------
@@ -304,6 +318,9 @@ def cost_complexity_path(
 
     Examples
     --------
+    Cutting either split of this tree makes one of the four rows wrong. Cutting the root saves two
+    leaves for that, and the lower split only one. So the root is the weakest link, at 0.25 / 2.
+
     >>> from dtexplain import Node, Tree
     >>> root = Node(0, 1.5, [Node(), Node(0, 2.5, [Node(), Node()])])
     >>> tree = Tree.from_nodes(root).fitted_to([[0], [1], [2], [3]], [0, 0, 1, 0])
@@ -314,15 +331,15 @@ def cost_complexity_path(
     [0.0, 0.1875]
     """
     nodes = _statistics(tree)
-    measure = _criterion(tree, cost, criterion)
-    penalty = _penalties_that_prune(tree, measure)
+    judge = _criterion(tree, cost, criterion)
+    penalty = _penalties_that_prune(tree, judge)
     for level in tree.levels[1:]:  # a split goes no later than the split above it
         penalty[level] = np.minimum(penalty[level], penalty[tree.parent[level]])
     distinct, position = np.unique(penalty, return_inverse=True)
     is_new = np.append(True, np.diff(distinct) > _SAME_PENALTY * distinct[1:])
     step = np.cumsum(is_new)[position] - 1
     total_weight = nodes.weight[0]
-    costs = measure.loss(nodes) / total_weight
+    costs = judge.loss(nodes) / total_weight
     return PruningPath(tree, distinct[is_new] / total_weight, step, costs)
 
 
@@ -333,10 +350,13 @@ def gains(tree: Tree, criterion: Criterion) -> Array:
     return np.where(tree.is_leaf, 0, loss - of_children)
 
 
-class _Link(NamedTuple):
-    """Splits that are pruned together. In a heap, the link that lasts longest comes first."""
+# The rest is for a second reading: how the weakest links are found without a search for each.
 
-    minus_penalty: float
+
+class _Link(NamedTuple):
+    """Splits that are pruned together, once the penalty reaches ``saved / added``."""
+
+    minus_penalty: float  # a heap gives its least entry first, and we want the highest penalty
     saved: float  # the cost that the splits save
     added: int  # the leaves that they add
 
@@ -344,8 +364,9 @@ class _Link(NamedTuple):
 def _penalties_that_prune(tree: Tree, criterion: Criterion) -> Array:
     """For each node, the least penalty at which it is best as a leaf, whatever happens above it.
 
-    A split is worth what it saves for each leaf that it adds. But a link below it that is worth
-    more can only go when the split does, so the two become one link, of their joint worth.
+    Alone, a split would go when the penalty reaches what it saves for each leaf that it adds. But
+    to cut it is to cut all that lies below it too. So a link below it with a higher penalty holds
+    it up, and the two become one link, which goes at their joint saving for each leaf.
     """
     saving = gains(tree, criterion)
     negligible = ROUNDING * criterion.scale(tree.statistics)
@@ -361,9 +382,9 @@ def _penalties_that_prune(tree: Tree, criterion: Criterion) -> Array:
         saved = float(saving[node])
         added = len(heaps) - 1
         while links and -links[0].minus_penalty >= saved / added:
-            strongest = heapq.heappop(links)
-            saved += strongest.saved
-            added += strongest.added
+            highest = heapq.heappop(links)
+            saved += highest.saved
+            added += highest.added
         if saved > negligible[node]:
             penalty[node] = saved / added
             heapq.heappush(links, _Link(-saved / added, saved, added))

@@ -1,4 +1,4 @@
-"""The tree, and the one function that routes rows through it.
+r"""The tree, and the one function that routes rows through it.
 
 A tree reads a float matrix with a column per attribute. NaN is a missing value, and a category is
 its integer code. An inner node holds one of three splits:
@@ -6,13 +6,32 @@ its integer code. An inner node holds one of three splits:
 - a *threshold* split sends ``x <= threshold`` left and the rest right;
 - a *subset* split sends the listed category codes left and every other code right;
 - a *multiway* split has a child for each listed value, in increasing order. Any other number joins
-  the next listed value above it, or the last.
+  the next listed value above it. If there is none, or the value is missing, it joins the last.
 
-A missing value goes left where ``missing_left`` says so, and otherwise right. A threshold of
-infinity therefore asks only whether the value is missing.
+At the other two kinds, a missing value goes left where ``missing_left`` says so, and otherwise
+right. So a threshold of infinity, with missing values going right, asks only "is it missing?".
 
 Nodes are numbered level by level, left to right, from the root at 0. So a parent comes before its
-children, siblings are neighbours, and no pass over a tree needs recursion.
+children, siblings are neighbours, and no pass over a tree needs recursion. Here is a tree of five
+nodes, and some of its arrays::
+
+        0: x0 <= 1.5                node           0    1    2    3    4
+        /          \                attribute      0   -1    1   -1   -1
+    1: leaf    2: x1 <= 7           threshold    1.5  nan    7  nan  nan
+               /        \           n_children     2    0    2    0    0
+           3: leaf    4: leaf       first_child    1    1    3    3    4
+                                    parent        -1    0    0    2    2
+
+A row finds its leaf like this, and :meth:`Tree.apply` takes the same steps for many rows at once:
+
+>>> tree = Tree.from_nodes(Node(0, 1.5, [Node(), Node(1, 7, [Node(), Node()])]))
+>>> row = [2, 9]
+>>> node = 0
+>>> while not tree.is_leaf[node]:
+...     left, right = tree.children(node)
+...     node = left if row[tree.attribute[node]] <= tree.threshold[node] else right
+>>> node, tree.apply([row]).tolist()
+(4, [4])
 """
 
 from __future__ import annotations
@@ -36,6 +55,10 @@ _STEPS_BETWEEN_CHECKS = 8  # looking for rows that have arrived costs about as m
 @dataclass(eq=False)
 class Node:
     """A node of a tree that is written by hand or by a plain algorithm; ``Node()`` is a leaf.
+
+    A split has an ``attribute``, its ``children``, and one of these: a ``threshold``, the
+    ``subset`` of codes that go left, or the ``values`` of a multiway split's children. A leaf may
+    say how many ``samples`` (rows) it holds, and the ``weights`` of their classes.
 
     >>> root = Node(0, 2.5, [Node(), Node()])
     >>> tree = Tree.from_nodes(root).fitted_to([[1], [2], [3]], ["no", "no", "yes"])
@@ -62,14 +85,15 @@ class Tree:
     attribute : The attribute that the node splits on, or -1 at a leaf.
     threshold : The threshold of a threshold split, and NaN at any other node.
     missing_left : Whether a missing value goes to the node's first child.
-    weights : The training weight of each class in the node, of shape (nodes, classes).
+    weights : The training weight of each class in the node, of shape (nodes, classes). A row of
+        weight 3 counts as three rows. Unless rows were given weights, these are plain counts.
     samples : The number of training rows in the node.
     classes : The label of each class. A regression tree has none, and one column of ``weights``.
     subsets : For each node with a subset split, the codes that go left.
     branches : For each node with a multiway split, the value of each child.
     moments : In a regression tree, the mean of y in the node and the sum of squared deviations.
-    estimates : The nodes' :attr:`value`, if shrinkage or a constraint has moved it.
-    cutoff : With two classes, the least probability at which one is predicted, or None.
+    estimates : Usually None. A learner that smooths its nodes' :attr:`value` stores that here.
+    cutoff : Usually None. With two classes, the least probability at which one is predicted.
     flagged : The index of the class that ``cutoff`` speaks of.
     """
 
@@ -85,15 +109,6 @@ class Tree:
     estimates: Array | None = None
     cutoff: float | None = None
     flagged: int = 1
-
-    def __post_init__(self) -> None:
-        # What is derived from the arrays is cached below, so they must never change.
-        for name, array in vars(self).items():
-            if isinstance(array, np.ndarray):
-                object.__setattr__(self, name, _read_only(array.view()))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, tuple(getattr(self, name) for name in self.__dataclass_fields__)
 
     def __repr__(self) -> str:
         return f"Tree(leaves={len(self.leaves)}, depth={self.depth[-1]})"
@@ -124,6 +139,7 @@ class Tree:
     @cached_property
     def first_child(self) -> Array:
         """Each node's leftmost child. A leaf points to itself."""
+        # Before a node's children come the root, and the children of all the earlier nodes.
         first = 1 + np.cumsum(self.n_children) - self.n_children
         return _read_only(np.where(self.is_leaf, np.arange(self.n_nodes), first))
 
@@ -153,26 +169,21 @@ class Tree:
     def explanation_size(self) -> Array:
         """The number of distinct attributes tested above each node."""
         attribute = self.attribute.tolist()
-        above = [0]  # for each node, the set of attributes above it, as the bits of an integer
+        above = [0]  # for each node, an integer whose bit a is 1 if attribute a is tested above it
         for parent in self.parent[1:].tolist():
-            above.append(above[parent] | 1 << attribute[parent])
+            above.append(above[parent] | (1 << attribute[parent]))
         return _read_only(np.array([bits.bit_count() for bits in above]))
 
     @cached_property
     def is_repeat(self) -> Array:
         """Whether each node tests an attribute that was already tested above it."""
-        size = self.explanation_size
+        size = self.explanation_size  # a repeat is a split that does not add to it
         return _read_only(~self.is_leaf & (size[self.first_child] == size))
 
     @property
     def used_attributes(self) -> list[int]:
         """The attributes that the tree splits on, in increasing order."""
         return sorted(set(self.attribute[~self.is_leaf].tolist()))
-
-    @cached_property
-    def majority(self) -> Array:
-        """The index of each node's majority class; the first, if several tie."""
-        return _read_only(self.weights.argmax(axis=1))
 
     @property
     def is_regression(self) -> bool:
@@ -183,6 +194,14 @@ class Tree:
     def statistics(self) -> Statistics:
         """Each node's ``weights``, ``samples`` and ``moments``, which is what a loss reads."""
         return Statistics(self.weights, self.samples, self.moments)
+
+    # What a node says. Class weights of [10, 30] give the value [0.25, 0.75], the majority 1, and
+    # so the decision 1, unless a cutoff says otherwise. The prediction is the label of class 1.
+
+    @cached_property
+    def majority(self) -> Array:
+        """The index of each node's majority class; the first, if several tie."""
+        return _read_only(self.weights.argmax(axis=1))
 
     @cached_property
     def value(self) -> Array:
@@ -250,73 +269,17 @@ class Tree:
         predictions: Array = self.prediction[self.apply(X)]
         return predictions
 
-    def _route(self, X: Array) -> Array:
-        """Move all the rows down a level at a time. A row in a leaf stays there."""
-        # Picking from a flat array is quickest, so read the table in the order that it is stored.
-        if X.strides[0] < X.strides[1]:
-            cells = X.ravel("F")
-            row_start = np.arange(len(X))
-            column_start = np.maximum(self.attribute, 0) * len(X)
-        else:
-            cells = X.ravel("C")
-            row_start = np.arange(len(X)) * X.shape[1]
-            column_start = np.maximum(self.attribute, 0)
-        has_missing = np.isnan(cells.min())
-        leaves = np.zeros(len(X), dtype=np.intp)
-        rows = np.arange(len(X))  # those that may still move ...
-        node = np.zeros(len(X), dtype=np.intp)  # ... and where each of them is
-        for depth in range(1, len(self.levels)):
-            x = cells.take(row_start + column_start.take(node))
-            node = self.first_child.take(node) + self._child_index(node, x, has_missing)
-            if depth % _STEPS_BETWEEN_CHECKS == 0:  # set aside the rows that have arrived
-                leaves[rows] = node
-                moving = np.flatnonzero(~self.is_leaf.take(node))
-                rows = rows[moving]
-                row_start = row_start[moving]
-                node = node[moving]
-                if not len(rows):
-                    break
-        leaves[rows] = node
-        return leaves
-
-    def _child_index(self, node: Array, x: Array, has_missing: bool) -> Array:
-        """Which child of ``node[i]`` takes the value ``x[i]``; 0 at a leaf."""
-        # Other nodes have a threshold of NaN, which nothing exceeds. They are put right below.
-        index: Array = x > self.threshold.take(node)
-        if self.subsets:
-            at = np.flatnonzero(self._has_subset.take(node) & ~np.isnan(x))
-            index[at] = ~np.isin(x[at].astype(np.intp) * self.n_nodes + node[at], self._listed)
-        if has_missing:
-            at = np.flatnonzero(np.isnan(x))
-            index[at] = ~(self.missing_left | self.is_leaf).take(node[at])
-        if self.branches:
-            index = index.astype(np.intp)
-            for multiway in self.branches.keys() & np.unique(node).tolist():
-                here = node == multiway
-                index[here] = np.searchsorted(self.branches[multiway][:-1], x[here])
-        return index
-
-    @cached_property
-    def _has_subset(self) -> Array:
-        """Whether each node holds a subset split."""
-        return np.isin(np.arange(self.n_nodes), list(self.subsets))
-
-    @cached_property
-    def _listed(self) -> Array:
-        """Each pair of a code and a node that sends it left, as one number."""
-        pairs = [c * self.n_nodes + node for node, codes in self.subsets.items() for c in codes]
-        return np.array(pairs, dtype=np.intp)
-
     def summed_up(self, at_leaves: Array) -> Array:
         """Give every node the sum of the values of the leaves below it."""
         totals = at_leaves.copy()
         totals[~self.is_leaf] = 0
         for level in reversed(self.levels[1:]):
+            # With +=, only one of the children that share a parent would be added.
             np.add.at(totals, self.parent[level], totals[level].copy())
         return totals
 
     def fitted_to(self, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> Tree:
-        """Count other rows in the same splits.
+        """Keep the splits, and count every node again from these rows.
 
         Parameters
         ----------
@@ -335,30 +298,6 @@ class Tree:
             classes, codes = np.unique(np.asarray(y), return_inverse=True)
         each = None if weights is None else np.broadcast_to(np.asarray(weights, float), len(codes))
         return self._filled(self.apply(X), codes, classes, each)
-
-    def _filled(self, leaves: Array, y: Array, classes: Array, weights: Array | None) -> Tree:
-        """The same splits, with the statistics of encoded rows that reach these leaves."""
-        found = Statistics.of(leaves, self.n_nodes, y, len(classes), weights)
-        totals = self.summed_up(found.weights)
-        moments = found.moments
-        if moments is not None:
-            # A parent's squared deviations are those within its children, plus those between their
-            # means. So treat each child as one row: its mean, with its weight.
-            for level in reversed(self.levels[1:]):
-                parents, parent = np.unique(self.parent[level], return_inverse=True)
-                mean, within = moments[level].T
-                between = Statistics.of(parent, len(parents), mean, 0, totals[level, 0])
-                moments[parents] = between.moments
-                moments[parents, 1] += np.bincount(parent, within)
-        return replace(
-            self,
-            weights=totals,
-            samples=self.summed_up(found.samples),
-            classes=classes,
-            moments=moments,
-            estimates=None,
-            cutoff=self.cutoff if len(classes) == 2 else None,
-        )
 
     def collapsed(self, nodes: ArrayLike) -> Tree:
         """Turn some nodes into leaves, and drop all that lies below them.
@@ -431,6 +370,99 @@ class Tree:
         )
         weights = tree.summed_up(tree.weights)
         return replace(tree, weights=weights, samples=tree.summed_up(tree.samples))
+
+    # The rest is for a second reading: what keeps a tree unchanged, and what makes it fast.
+
+    def __post_init__(self) -> None:
+        # What is derived from the arrays is cached below, so they must never change.
+        for name, array in vars(self).items():
+            if isinstance(array, np.ndarray):
+                object.__setattr__(self, name, _read_only(array.view()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, tuple(getattr(self, name) for name in self.__dataclass_fields__)
+
+    def _filled(self, leaves: Array, y: Array, classes: Array, weights: Array | None) -> Tree:
+        """The same splits, with the statistics of encoded rows that reach these leaves."""
+        found = Statistics.of(leaves, self.n_nodes, y, len(classes), weights)
+        totals = self.summed_up(found.weights)
+        moments = found.moments
+        if moments is not None:
+            # A parent's squared deviations are those within its children, plus those between their
+            # means. So treat each child as one row: its mean, with its weight.
+            for level in reversed(self.levels[1:]):
+                parents, parent = np.unique(self.parent[level], return_inverse=True)
+                mean, within = moments[level].T
+                weight = totals[level, 0]
+                between = Statistics.of(parent, len(parents), mean, n_classes=0, weights=weight)
+                moments[parents] = between.moments
+                moments[parents, 1] += np.bincount(parent, within)
+        return replace(
+            self,
+            weights=totals,
+            samples=self.summed_up(found.samples),
+            classes=classes,
+            moments=moments,
+            estimates=None,
+            cutoff=self.cutoff if len(classes) == 2 else None,
+        )
+
+    def _route(self, X: Array) -> Array:
+        """Move all the rows down a level at a time. A row in a leaf stays there."""
+        # Picking from a flat array is quickest, so read the table in the order that it is stored.
+        if X.strides[0] < X.strides[1]:
+            cells = X.ravel("F")
+            row_start = np.arange(len(X))
+            column_start = np.maximum(self.attribute, 0) * len(X)
+        else:
+            cells = X.ravel("C")
+            row_start = np.arange(len(X)) * X.shape[1]
+            column_start = np.maximum(self.attribute, 0)
+        has_missing = np.isnan(cells.min())
+        leaves = np.zeros(len(X), dtype=np.intp)
+        rows = np.arange(len(X))  # those that may still move ...
+        node = np.zeros(len(X), dtype=np.intp)  # ... and where each of them is
+        for depth in range(1, len(self.levels)):
+            x = cells.take(row_start + column_start.take(node))
+            node = self.first_child.take(node) + self._child_index(node, x, has_missing)
+            if depth % _STEPS_BETWEEN_CHECKS == 0:  # set aside the rows that have arrived
+                leaves[rows] = node
+                moving = np.flatnonzero(~self.is_leaf.take(node))
+                rows = rows[moving]
+                row_start = row_start[moving]
+                node = node[moving]
+                if not len(rows):
+                    break
+        leaves[rows] = node
+        return leaves
+
+    def _child_index(self, node: Array, x: Array, has_missing: bool) -> Array:
+        """Which child of ``node[i]`` takes the value ``x[i]``; 0 at a leaf."""
+        # Other nodes have a NaN threshold, which nothing exceeds. The code below corrects them.
+        index: Array = x > self.threshold.take(node)
+        if self.subsets:
+            at = np.flatnonzero(self._has_subset.take(node) & ~np.isnan(x))
+            index[at] = ~np.isin(x[at].astype(np.intp) * self.n_nodes + node[at], self._listed)
+        if has_missing:
+            at = np.flatnonzero(np.isnan(x))
+            index[at] = ~(self.missing_left | self.is_leaf).take(node[at])
+        if self.branches:
+            index = index.astype(np.intp)
+            for multiway in self.branches.keys() & np.unique(node).tolist():
+                here = node == multiway
+                index[here] = np.searchsorted(self.branches[multiway][:-1], x[here])
+        return index
+
+    @cached_property
+    def _has_subset(self) -> Array:
+        """Whether each node holds a subset split."""
+        return np.isin(np.arange(self.n_nodes), list(self.subsets))
+
+    @cached_property
+    def _listed(self) -> Array:
+        """Each pair of a code and a node that sends it left, as one number."""
+        pairs = [c * self.n_nodes + node for node, codes in self.subsets.items() for c in codes]
+        return np.array(pairs, dtype=np.intp)
 
 
 def _read_only(array: Array) -> Array:

@@ -113,3 +113,11 @@ def test_contributors_get_the_reading_path_of_the_packages_docstring():
     path = re.findall(step, dtexplain.__doc__)
     assert path == re.findall(step, CONTRIBUTING)
     assert path and all((ROOT / "dtexplain" / file).is_file() for file in path)
+
+
+def test_the_reading_path_is_as_long_as_it_says():
+    said = int(re.search(r"about ([\d,]+) lines", dtexplain.__doc__)[1].replace(",", ""))
+    files = re.findall(r"(?m)^\d\. ``([\w/.]+)``", dtexplain.__doc__)
+    texts = [(ROOT / "dtexplain" / file).read_text() for file in files]
+    lines = sum(text.partition("for a second reading")[0].count("\n") for text in texts)
+    assert lines == pytest.approx(said, rel=0.1)

@@ -3,12 +3,31 @@
 All three grow a tree from the root down, and never take a split back. They differ only in which
 split they give a node:
 
-- CART takes the one that leaves the least impurity;
-- EC² takes the one that leaves the fewest pairs of rows of different classes, on average;
-- SER-DT takes CART's choice among the *balanced* splits, and splits three ways if there is none.
+- CART (classification and regression trees) takes the one that leaves the least impurity;
+- EC² (equivalence class edge cutting) takes the one that leaves the fewest *mixed pairs*, which are
+  pairs of rows of different classes, on average;
+- SER-DT (short explainable rules decision tree) takes CART's choice among the *balanced* splits.
+  If there is none, it makes two splits in a row, and so divides the rows three ways.
 
-The code here scores every split from scratch and never merges leaves, so it suits tables of up to
-a few hundred rows. The estimators make the same choices, fast, and are tested against it.
+A split is balanced if neither side keeps more than half of the node's *wpm* (weighted pairwise
+misclassification), which is its number of mixed pairs times its weight. A pure node has a wpm of 0,
+so a tree that halves the wpm at every split cannot be deep.
+
+An ``Instance`` is a whole training table, and a node's ``rows`` are an array of row numbers. This
+is what the learners ask of it:
+
+>>> instance = Instance([[1], [2], [3], [4]], ["a", "a", "b", "b"])
+>>> rows = np.array([0, 1, 2])
+>>> instance.pairs(rows), instance.weight(rows), instance.wpm(rows)
+(2, 3.0, 6.0)
+>>> for split in instance.splits(rows):
+...     print(split.attribute, split.threshold, split.left, split.right)
+0 1.5 [0] [1 2]
+0 2.5 [0 1] [2]
+
+The code here scores every split from scratch, so it suits tables of up to a few hundred rows. The
+estimators make the same choices, fast, and are tested against it. Unlike this code, they then merge
+neighbouring leaves that predict the same class.
 """
 
 from __future__ import annotations
@@ -60,7 +79,7 @@ def grow(
         if is_pure or is_indivisible or len(path) == max_depth:
             return Node()
 
-        # The parent may already have planned this node's split, as half of a three-way split.
+        # The parent may already have planned this node's split: see three_way_split.
         splits = planned or choose(rows, path)
         split = splits[0]
         longer_path = [*path, split.attribute]
@@ -95,7 +114,7 @@ def cart(
     >>> cart(Instance([[1], [2], [3], [4]], [0, 0, 1, 1])).threshold[0].item()
     2.5
     """
-    score = partial(impurity_after, instance, _impurity_function(criterion))
+    score = partial(split_cost, instance, _impurity_function(criterion))
 
     def choose(rows: Array, path: list[int]) -> list[ThresholdSplit]:
         return [least(instance.splits(rows), score)]
@@ -106,8 +125,8 @@ def cart(
 def ec2(instance: Instance, *, max_depth: int | None = None) -> Tree:
     """EC² (Golovin, Krause and Ray, 2010): leave the least expected weight of mixed pairs.
 
-    A *mixed pair* is two rows of different classes, and it weighs the product of their weights.
-    With unit weights, a split's score is the sum of its two sides' wpm.
+    A mixed pair weighs the product of its two rows' weights. If every row has a weight of 1, a
+    split's score is the sum of its two sides' wpm.
 
     Parameters
     ----------
@@ -149,8 +168,9 @@ def ser_dt(
 ) -> Tree:
     """SER-DT (Souza et al., 2022): take a balanced split, or else split three ways.
 
-    Any balanced split would do for the guarantee of Theorem 3. SER-DT spends that freedom on low
-    impurity, and on attributes that the path has already used.
+    Chapter 7 proves that depth and explanation size are then within a logarithmic factor of the
+    best possible, whichever balanced split is taken. SER-DT spends that freedom on low impurity,
+    and on attributes that the path has already used.
 
     Parameters
     ----------
@@ -163,7 +183,8 @@ def ser_dt(
     gamma : float, default=0.5
         The proportion of a node's wpm that each side of a balanced split may keep.
     factor_expl : float, default=1.0
-        The impurity of a split on an attribute of the path is multiplied by this.
+        The impurity of a split on an attribute of the path is multiplied by this. Below 1, it is a
+        *discount* for reusing an attribute.
 
     Returns
     -------
@@ -177,19 +198,19 @@ def ser_dt(
     numbers(0, 1, above=True).check("gamma", gamma)
     numbers(0, 1, above=True).check("factor_expl", factor_expl)
     g = _impurity_function(criterion)
-    score = partial(impurity_after, instance, g)
+    score = partial(split_cost, instance, g)
 
     def choose(rows: Array, path: list[int]) -> list[ThresholdSplit]:
         balanced = balanced_splits(instance, rows, gamma)
         if not balanced:
             return three_way_split(instance, rows, gamma)
 
-        # Each attribute puts forward its best balanced split.
+        # The discount is the same for all of an attribute's splits, so only its best can win.
         by_attribute = groupby(balanced, lambda split: split.attribute)
         finalists = [least(list(splits), score) for _, splits in by_attribute]
 
         # The discount must not let a split that gains nothing beat one that gains something.
-        before = impurity(instance, g, rows)
+        before = cost(instance, g, rows)
         useful = [split for split in finalists if not at_most(before, score(split))]
 
         def discounted_score(split: ThresholdSplit) -> float:
@@ -212,43 +233,57 @@ def balanced_splits(instance: Instance, rows: Array, gamma: float = 0.5) -> list
 
 
 def three_way_split(instance: Instance, rows: Array, gamma: float = 0.5) -> list[ThresholdSplit]:
-    """The splits that divide the rows into a* < t*, a* = t* and a* > t*, less any empty part.
+    r"""Set one value of one attribute apart from the values below it and those above it.
 
-    If no split is balanced, every attribute has one value that holds much of the wpm. This sets
-    that value apart, on the attribute for which it holds the least.
+    No split is balanced. So as a threshold rises, too much of the wpm is on its right until it
+    passes some *middle* value, and from then on too much is on its left. The rows below that value
+    hold little of the wpm, and so do the rows above it. Those at the value will never need the
+    attribute again. Two splits part the three::
+
+              x < middle?
+              /        \
+          below     x <= middle?
+                     /       \
+                 middle     above
+
+    The paper and chapter 3 call the attribute a*, and the middle value t*.
     """
     splits = instance.splits(rows)
 
-    # a* is the attribute whose hardest group of equal values is the easiest.
-    def hardest_group(attribute: int) -> float:
+    # The rows of one value may hold much of the wpm. Take the attribute for which that is least so.
+    def most_wpm_in_one_value(attribute: int) -> float:
         groups = instance.groups(attribute, rows).values()
         return max(instance.wpm(group) for group in groups)
 
     attributes = sorted({split.attribute for split in splits})
-    a_star = least(attributes, hardest_group)
+    attribute = least(attributes, most_wpm_in_one_value)
 
-    # t* is the least value at which the rows so far reach gamma times the wpm.
-    x = instance.X[rows, a_star]
+    # The middle value is the least at which the rows so far reach gamma times the wpm.
+    x = instance.X[rows, attribute]
     limit = gamma * instance.wpm(rows)
-    t_star = min(t for t in x if at_most(limit, instance.wpm(rows[x <= t])))
+    middle = min(t for t in x if at_most(limit, instance.wpm(rows[x <= t])))
 
-    # One split goes just below t*. Its right side is then split just above t*.
-    below = [split for split in splits if split.attribute == a_star and split.threshold < t_star]
-    right_side = rows[x >= t_star]
-    above = [split for split in instance.splits(right_side) if split.attribute == a_star]
-    return below[-1:] + above[:1]
+    # If it is the lowest value or the highest, one part is empty, and one split is enough.
+    plan = []
+    if middle > x.min():
+        below = [each for each in splits if each.attribute == attribute and each.threshold < middle]
+        plan.append(below[-1])
+    if middle < x.max():
+        above = [each for each in instance.splits(rows[x >= middle]) if each.attribute == attribute]
+        plan.append(above[0])
+    return plan
 
 
-def impurity(instance: Instance, g: ImpurityFunction, rows: Array) -> float:
-    """w(S) times the impurity g of the class proportions in S."""
+def cost(instance: Instance, g: ImpurityFunction, rows: Array) -> float:
+    """The rows' weight, times the impurity g of their class proportions."""
     weights = instance.class_weights(rows)
     proportions = weights / weights.sum()
     return float(weights.sum() * g(proportions))
 
 
-def impurity_after(instance: Instance, g: ImpurityFunction, split: ThresholdSplit) -> float:
-    """The impurity of a split's two sides, each counted with its weight."""
-    return impurity(instance, g, split.left) + impurity(instance, g, split.right)
+def split_cost(instance: Instance, g: ImpurityFunction, split: ThresholdSplit) -> float:
+    """The costs of a split's two sides together."""
+    return cost(instance, g, split.left) + cost(instance, g, split.right)
 
 
 def least(options: Sequence[Option], score: Callable[[Option], float]) -> Option:
@@ -263,6 +298,10 @@ def at_most(a: float, b: float) -> bool:
     return a <= b or math.isclose(a, b, rel_tol=ROUNDING)
 
 
+# The rest is for a second reading. The impurities are written again, and not taken from
+# criteria.py, so that the tests compare two programs that could not share a mistake.
+
+
 def _mixed_pairs(class_weights: Array) -> float:
     """The sum of w_i · w_j over the pairs of classes: each class times all those before it."""
     before = class_weights.cumsum()[:-1]
@@ -270,7 +309,7 @@ def _mixed_pairs(class_weights: Array) -> float:
 
 
 def _gini(proportions: Array) -> float:
-    """1 − Σ p², written as a sum over pairs so that a nearly pure node loses no digits."""
+    """1 − Σ p² is twice the sum of p_i · p_j over pairs, in which form no digits are lost."""
     return 2 * _mixed_pairs(proportions)
 
 

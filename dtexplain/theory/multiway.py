@@ -4,9 +4,15 @@ A *multiway split* has a child for each value that its attribute takes among the
 It learns all there is to know about the attribute, so no path needs that attribute again, and a
 row's depth is the size of its explanation.
 
-Neither conversion changes a row's prediction, or adds an attribute to its explanation. So the least
-explanation size of a threshold tree is the least depth of a multiway tree (chapter 4), and a good
-multiway tree gives a threshold tree that is both short to explain and shallow (chapter 5).
+The learners of ``learners.py`` grow no such trees. They are a tool for proofs, since depth is
+easier to reason about than explanation size.
+
+``to_threshold`` turns a multiway tree of depth d into a threshold tree whose explanations have at
+most d attributes. ``to_multiway`` turns a threshold tree whose explanations have at most d
+attributes into a multiway tree of depth at most d. Neither changes a training row's prediction. So
+the least explanation size of a threshold tree is the least depth of a multiway tree (chapter 4).
+And a good multiway tree gives a threshold tree that is both short to explain and shallow
+(chapter 5).
 """
 
 from __future__ import annotations
@@ -25,16 +31,20 @@ def to_threshold(multiway_tree: Tree, code: str = "balanced") -> Tree:
     """Replace each multiway split by a tree of threshold splits on the same attribute.
 
     The shape of that small tree is a *code*: a word for each child, which spells the way to it with
-    0 for left and 1 for right.
+    0 for left and 1 for right. The words 0, 10, 110 and 111 ask "is it the first value?", then "the
+    second?", then "the third?". The words 00, 01, 10 and 11 are a binary search. A code must be
+    *alphabetic*: its words stand in the order of the values, so that thresholds can part them.
+    Each threshold is the highest value that goes left.
 
     Parameters
     ----------
     multiway_tree : Tree
         A tree that has only multiway splits.
     code : "balanced", "count" or "weight", default="balanced"
-        "balanced" is a binary search among the values. "count" reaches sooner the children with
-        more rows, so that depth_wc is at most twice the multiway tree's plus log n. "weight" does
-        the same for the children with more weight, and for depth_avg.
+        "balanced" is a binary search among the values. "count" gives a child that has a
+        proportion p of the rows a word of about log(1 / p) bits. On n rows, depth_wc is then at
+        most twice the multiway tree's plus log n. "weight" does the same for the children's
+        weight, and for depth_avg.
 
     Returns
     -------
@@ -86,9 +96,10 @@ def search_tree(
 
 
 def to_multiway(tree: Tree, instance: Instance, *, keep_repeats: bool = False) -> Tree:
-    """Widen each threshold split to a multiway split, and remove the splits left with one child.
+    """Widen each threshold split to a multiway split, and drop those that have one child.
 
-    Every repeated split is left with one child, so no path of the result tests an attribute twice.
+    Below a multiway split, only one value of its attribute remains. So a repeated split has only
+    one child, and no path of the result tests an attribute twice.
 
     Parameters
     ----------
@@ -120,7 +131,7 @@ def to_multiway(tree: Tree, instance: Instance, *, keep_repeats: bool = False) -
     def convert(node: int, rows: Array) -> Node:
         if tree.is_leaf[node]:
             weights = np.zeros(len(tree.classes))
-            weights[tree.majority[node]] = instance.weight(rows)
+            weights[tree.decision[node]] = instance.weight(rows)
             return Node(weights=weights, samples=len(rows))
 
         # Widen: each value gets its own copy of the subtree that its rows went to.

@@ -1,5 +1,6 @@
 """Multiway trees and codes: Lemmas 1 to 3, Fact 1 and Theorem 1 of Souza et al."""
 
+from dataclasses import replace
 from itertools import pairwise, product
 from math import ceil, log2
 
@@ -88,6 +89,12 @@ def test_to_multiway_keeps_predictions_and_removes_repeats(instances, max_depth)
         assert (wide.n_children[wide.is_repeat] == 1).all()
         repeats += wide.is_repeat.sum()
     assert (repeats > 0) == (max_depth != 0)
+
+
+def test_to_multiway_keeps_the_decisions_of_a_cutoff():
+    instance = Instance([[1], [1], [1], [2]], [0, 0, 1, 0])
+    tree = replace(cart(instance), cutoff=0.25)
+    assert to_multiway(tree, instance).predict(instance.X).tolist() == [1, 1, 1, 0]
 
 
 def test_conversions_refuse_the_wrong_kind_of_tree():
