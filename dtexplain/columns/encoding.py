@@ -132,12 +132,10 @@ def _learn_column(
         names = tuple(dict.fromkeys(_trimmed(plain_values(series.cat.categories))))
     elif kind == "category":
         names = tuple(sorted(set(_trimmed(plain_values(distinct)))))
-    else:
+    else:  # numbers or booleans that were held as objects, or no values at all
         return by_row(_codes(distinct, column), rows), column
 
-    spellings = Counter(str(name).lower() for name in names)
-    twins = tuple(name for name in names if spellings[str(name).lower()] > 1)
-    column = replace(column, values=names, twins=twins)
+    column = replace(column, values=names, twins=_twins(names))
     codes = by_row(_codes(distinct, column), rows)
     counts = np.bincount(codes[rows >= 0].astype(int), minlength=len(names))
     if kind == "category" and not is_marked:
@@ -147,6 +145,12 @@ def _learn_column(
             data_warnings.check_rare(column.name, counts)
     common = tuple(compress(names, counts >= LEAST_ROWS))
     return codes, replace(column, categories=common, rare=len(names) - len(common))
+
+
+def _twins(names: Sequence[Any]) -> tuple[Any, ...]:
+    """The names that differ from another only in case."""
+    spellings = Counter(str(name).lower() for name in names)
+    return tuple(name for name in names if spellings[str(name).lower()] > 1)
 
 
 def _trimmed(values: Sequence[Any]) -> list[Any]:
@@ -244,7 +248,7 @@ def _codes(distinct: pd.Index, column: Column) -> Any:
     return numbers
 
 
-def _category_codes(values: Any, column: Column) -> list[int]:
+def _category_codes(values: list[Any], column: Column) -> list[int]:
     """The place of each value among the known categories, or -1."""
     known = column.known
     if not known:  # no split reads this column

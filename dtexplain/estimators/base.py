@@ -23,13 +23,13 @@ from dtexplain.columns import Column, as_table, learn_columns, privacy, renamed
 from dtexplain.columns.facts import with_facts
 from dtexplain.columns.naming import with_directions
 from dtexplain.estimators import decisions, inputs, new_rows, targets
-from dtexplain.estimators.pairing import check_index
+from dtexplain.estimators.targets import check_index
 from dtexplain.explain import explanations, sql, text
 from dtexplain.explain.conditions import can_be_plain
 from dtexplain.explain.counterfactuals import counterfactuals, permitted_ways
 from dtexplain.explain.evidence import evidence
 from dtexplain.explain.reasons import reasons
-from dtexplain.io import pickling, saving
+from dtexplain.io import files, pickling
 from dtexplain.io.writing import Unsaved
 from dtexplain.metrics import Metrics, measure
 from dtexplain.pruning import gains
@@ -501,7 +501,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, for :func:`dtexplain.load`. The file holds no training rows."""
         self._fitted()
-        saving.save(self, path)
+        files.save(self, path)
 
     # What Python, Jupyter and scikit-learn call
 

@@ -205,8 +205,8 @@ def _lists_missing(categories: pd.Index, listed: Array) -> bool:
 def _exact_thresholds(thresholds: Array) -> Array:
     """For each threshold t, the largest double x with ``float32(x) <= t``."""
     below = thresholds.astype(np.float32)
-    below = np.where(below > thresholds, np.nextafter(below, np.float32(-np.inf)), below)
-    halfway = (below.astype(float) + np.nextafter(below, np.float32(np.inf))) / 2
+    below = np.where(below > thresholds, np.nextafter(below, -np.inf), below)
+    halfway = (below.astype(float) + np.nextafter(below, np.inf)) / 2
     rounds_up = halfway.astype(np.float32) > below
     exact: Array = np.where(rounds_up, np.nextafter(halfway, -np.inf), halfway)
     return exact

@@ -29,13 +29,7 @@ def record_names(model: Any, table: Table) -> None:
 
 
 def encoded(model: Any, table: Table, tree: Tree) -> Array:
-    """The float matrix for one of the model's trees."""
-    _check_names(model, table)
-    return read_rows(table, model.columns_, tree)
-
-
-def _check_names(model: Any, table: Table) -> None:
-    """Refuse columns that are absent, renamed or in another order."""
+    """The floats for one of the model's trees. No column may be absent, renamed or moved."""
     labels = labels_of(table)
     is_named = hasattr(model, "feature_names_in_")
     expected = list(model.feature_names_in_ if is_named else range(model.n_features_in_))
@@ -55,6 +49,7 @@ def _check_names(model: Any, table: Table) -> None:
         is_unknown = hasattr(model, "origin") and fitted == list(map(name_of, expected))
         if names != fitted and set(names) == set(fitted) and not is_unknown:
             raise ValueError("Feature names must be in the same order as they were in fit.")
+    return read_rows(table, model.columns_, tree)
 
 
 def one_row(model: Any, row: Any) -> Array:

@@ -35,16 +35,14 @@ def traced(step: Any, inputs: list[Source]) -> list[Source]:
     if isinstance(step, SelectorMixin):
         return [inputs[i] for i in step.get_support(indices=True)]
     if isinstance(step, ColumnTransformer) and not step.transformer_weights:
-        places = pd.DataFrame(
-            [range(len(inputs))], columns=getattr(step, "feature_names_in_", None)
-        )
-        return [
-            source
-            for _, inner, chosen in step.transformers_
-            for source in traced(
-                inner, [inputs[i] for i in np.ravel(_safe_indexing(places, chosen, axis=1))]
-            )
-        ]
+        # Each part chooses its inputs from a table whose one row holds their positions.
+        names = getattr(step, "feature_names_in_", None)
+        positions = pd.DataFrame([range(len(inputs))], columns=names)
+        outputs = []
+        for _, inner, chosen in step.transformers_:
+            taken = np.ravel(_safe_indexing(positions, chosen, axis=1))
+            outputs += traced(inner, [inputs[i] for i in taken])
+        return outputs
     if isinstance(step, OneHotEncoder) and all(each.categories is None for each in inputs):
         return [dummy for i, each in enumerate(inputs) for dummy in _dummies(step, i, each.column)]
     raise TypeError(
@@ -55,10 +53,11 @@ def traced(step: Any, inputs: list[Source]) -> list[Source]:
 
 
 def _dummies(encoder: OneHotEncoder, i: int, column: int) -> list[Source]:
+    """What the encoder makes of its ``i``-th input, which is that ``column`` of the raw table."""
     categories = pd.Index(encoder.categories_[i], dtype=object)
     rare = getattr(encoder, "infrequent_categories_", {i: None})[i]
     is_rare = categories.isin([] if rare is None else rare)
-    masks = [np.arange(len(categories)) == k for k in np.flatnonzero(~is_rare)]
+    masks = np.eye(len(categories), dtype=bool)[~is_rare]
     found = [Source(column, categories, mask) for mask in masks]
     if is_rare.any():  # these share the last dummy, and unknown categories may join them
         is_one = encoder.handle_unknown in ("error", "ignore")

@@ -1,8 +1,9 @@
-"""Check and encode the labels and the weights of training rows."""
+"""Check that labels and weights belong with their rows, and encode them."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,41 @@ from dtexplain.tree import Array
 _MANY_CLASSES = 2000  # more than this may be refused
 _MOST_CELLS = 50_000_000  # rows times classes: a full tree holds about twice as many numbers
 _LARGEST_Y = 1e100  # so that sums of squares stay finite, and its inverse so that they stay above 0
+
+
+def check_index(X: Any, **others: Any) -> None:
+    """Refuse pandas objects whose rows would pair in one way by position and another by index.
+
+    Parameters
+    ----------
+    X : The table.
+    others : Whatever has an entry for each of its rows, by the name of its argument.
+    """
+    indexes = {
+        name: given.index
+        for name, given in {"X": X, **others}.items()
+        if isinstance(given, pd.Series | pd.DataFrame)
+    }
+    for first, second in combinations(indexes, 2):
+        if _disagree(indexes[first], indexes[second]):
+            raise ValueError(
+                f"{first} and {second} have their index in different orders, so it is not clear "
+                f"which rows belong together. To pair them by index, pass {second}.loc[{first}"
+                f".index]. To pair them by position, pass {second}.to_numpy()."
+            )
+
+
+def _disagree(first: pd.Index, second: pd.Index) -> bool:
+    """Whether the labels that two indexes share come in different orders."""
+    if first.equals(second) or len(first) != len(second) or first.nlevels != second.nlevels:
+        return False
+    shared_in_first = first[first.isin(second)]
+    shared_in_second = second[second.isin(first)]
+    # A fresh index, 0, 1, 2, ..., shares some labels with a sample's by chance alone.
+    fresh = pd.RangeIndex(len(first))
+    if len(shared_in_first) < len(first) and (first.equals(fresh) or second.equals(fresh)):
+        return False
+    return list(shared_in_first) != list(shared_in_second)
 
 
 def weighted_rows(
@@ -110,30 +146,28 @@ def encode_labels(labels: Array) -> tuple[Array, Array]:
 
 
 def _checked_classes(classes: Array) -> Array:
-    found = pd.api.types.infer_dtype(classes)
-    if found == "string":
-        if twins := near_twins(classes.tolist()):
-            message = f"y holds {twins}. They are kept apart; {UNIFY} joins them."
-            warn(message, ColumnWarning)
-        return classes
-    if found == "interval":
-        return classes
-    if found not in ("boolean", "integer", "floating", "mixed-integer-float"):
-        raise ValueError(
-            f"Unknown label type: y holds {found} values; labels must be all text, all whole "
-            "numbers or all booleans."
-        )
-    if classes.dtype == object:
-        classes = np.array(classes.tolist())
-    if (
-        classes.dtype.kind == "f"
-        and (odd := np.isinf(classes) | (classes != classes.round())).any()
-    ):
-        raise ValueError(
-            f"Unknown label type: continuous. y holds {classes[odd][0]}, and a classifier needs "
-            "classes: text, whole numbers or booleans. Use ShortRuleRegressor or CARTRegressor, or "
-            "turn amounts into classes with pd.cut."
-        )
+    """The distinct labels, in NumPy's own type if they are numbers."""
+    match pd.api.types.infer_dtype(classes):
+        case "string" if twins := near_twins(classes.tolist()):
+            warn(f"y holds {twins}. They are kept apart; {UNIFY} joins them.", ColumnWarning)
+        case "string" | "interval":
+            pass
+        case "boolean" | "integer" | "floating" | "mixed-integer-float":
+            if classes.dtype == object:
+                classes = np.array(classes.tolist())
+        case found:
+            raise ValueError(
+                f"Unknown label type: y holds {found} values; labels must be all text, all whole "
+                "numbers or all booleans."
+            )
+    if classes.dtype.kind == "f":
+        for label in classes:
+            if not label.is_integer():
+                raise ValueError(
+                    f"Unknown label type: continuous. y holds {label}, and a classifier needs "
+                    "classes: text, whole numbers or booleans. Use ShortRuleRegressor or "
+                    "CARTRegressor, or turn amounts into classes with pd.cut."
+                )
     return classes
 
 
@@ -146,7 +180,7 @@ def checked_numbers(y: Array) -> Array:
             f"Unknown label type: y holds {kind} values such as {y.item(at)!r}, and a "
             "regressor needs numbers. Convert them with pd.to_numeric, or use a classifier."
         )
-    numbers = (np.where(pd.isna(y), np.nan, y) if y.dtype == object else y).astype(float)
+    numbers = np.where(pd.isna(y), np.nan, y).astype(float)
     if (bad := ~(np.abs(numbers) <= _LARGEST_Y)).any():
         raise ValueError(
             f"y holds {numbers[bad][0]} at position {bad.argmax()}, and {bad.sum()} such in all. "

@@ -18,8 +18,8 @@ from sklearn.utils import _safe_indexing
 from tqdm import tqdm
 
 from dtexplain.estimators.base import TreeEstimator
-from dtexplain.estimators.pairing import check_index
 from dtexplain.estimators.short_rules import ShortRuleClassifier, SingleLeafWarning
+from dtexplain.estimators.targets import check_index
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

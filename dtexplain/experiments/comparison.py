@@ -15,7 +15,7 @@ from sklearn.tree import BaseDecisionTree
 
 from dtexplain import datasets
 from dtexplain.estimators.base import TreeEstimator
-from dtexplain.estimators.pairing import check_index
+from dtexplain.estimators.targets import check_index
 from dtexplain.experiments.protocol import DATASETS, SEEDS, TRAIN_SIZE, Dataset, coded, evaluate
 from dtexplain.experiments.store import in_parallel
 from dtexplain.messages import warn

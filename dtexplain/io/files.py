@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Write a file, such as a model's, whole or not at all."""
 
 from __future__ import annotations
 
@@ -8,6 +8,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 from shutil import copymode
+from typing import Any
+
+from dtexplain.io import reading, writing
+
+
+def save(model: Any, path: str | os.PathLike[str]) -> None:
+    """Write a model file, unless it could not be read back. A failure leaves an old file whole."""
+    try:
+        data = writing.as_bytes(model)
+        reading.read(data)
+    except (ValueError, TypeError, OverflowError) as error:
+        raise ValueError(f"Cannot save this model: {str(error).rstrip('.')}. Pickle it.") from None
+    with replacing(path) as draft:
+        draft.write_bytes(data)
 
 
 @contextmanager

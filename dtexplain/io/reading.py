@@ -10,9 +10,9 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from inspect import formatannotation
-from math import inf, isfinite, nan
+from math import inf, nan
 from types import SimpleNamespace, UnionType
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from dtexplain.io import migrations, writing
 from dtexplain.pruning import merge_leaves
 from dtexplain.tree import LEAF, Array, Tree
 
+_OBJECTS = list[dict]  # type: ignore[type-arg]
 _TEXTS_OR_NUMBERS = list[str] | list[int | float | bool]
 _ROWS_OF_NUMBERS = list[list[float | int]]
 _COLUMN = get_type_hints(Column) | {
@@ -42,7 +43,8 @@ def read(data: bytes) -> tuple[str, dict[str, Any], dict[str, Any]]:
     The name of its class, its arguments, and its fitted attributes.
     """
     document = _parsed(data)
-    _members(document, estimator=str, parameters=dict, columns=list[dict], tree=dict)  # type: ignore[type-arg]
+    # A migration reads these parts, so their types are checked first.
+    _members(document, estimator=str, parameters=dict, columns=_OBJECTS, tree=dict)
     document = migrations.document(document)
     saved = _members(document, named=bool, merged=bool, chosen=dict, classes=dict)
     columns = tuple(map(_column, saved.columns))
@@ -78,7 +80,8 @@ def _parsed(data: bytes) -> Any:
     limit = writing.MAX_BYTES
     require(len(data) <= limit, f"it has more than {limit:,} bytes, and a file may have {limit:,}")
     try:
-        document = json.loads(data, parse_float=_finite, parse_constant=_finite)
+        document = json.loads(data)
+        json.dumps(document, allow_nan=False)  # the parser lets NaN and infinity pass
     except RecursionError:
         raise ValueError("it is nested far more deeply than any model") from None
     except ValueError as error:
@@ -94,28 +97,23 @@ def _parsed(data: bytes) -> Any:
     return document
 
 
-def _finite(text: str) -> float:
-    """Python's parser would let NaN and infinity pass, which JSON does not have."""
-    number = float(text)
-    require(isfinite(number), f"{text} is not a finite number")
-    return number
-
-
 def _members(record: Any, **types: Any) -> Any:
     """A JSON object's members, as attributes. Those named must be there, each of its type."""
     for name, kind in types.items():
         require(name in record, f"{name!r} is missing")
-        require(_is_of(record[name], kind), f"{name!r} must be of type {formatannotation(kind)}")
+        require(_are_of([record[name]], kind), f"{name!r} must be of type {formatannotation(kind)}")
     return SimpleNamespace(**record)
 
 
-def _is_of(value: Any, kind: Any) -> bool:
-    """Whether a value is exactly of a type such as ``list[int] | None``. True is no int."""
-    if isinstance(kind, type):
-        return type(value) is kind
-    if isinstance(kind, UnionType):
-        return any(_is_of(value, option) for option in kind.__args__)
-    return type(value) is list and all(_is_of(item, *kind.__args__) for item in value)
+def _are_of(values: list[Any], kind: Any) -> bool:
+    """Whether all the values are exactly of a type such as ``list[int] | None``. True is no int."""
+    options = kind.__args__ if isinstance(kind, UnionType) else [kind]
+    item_types = [get_args(option)[0] for option in options if get_args(option)]
+    return all(
+        type(value) is list and any(_are_of(value, item_type) for item_type in item_types)
+        for value in values
+        if type(value) not in options
+    )
 
 
 def _parameter(saved: Any, nesting: int = 2) -> Any:

@@ -42,7 +42,7 @@ def as_bytes(model: Any) -> bytes:
         "merged": model.tree_ is not model.grown_tree_,
         "parameters": {name: _parameter(value) for name, value in parameters.items()},
         "chosen": {name: float(getattr(model, name)) for name in CHOSEN if hasattr(model, name)},
-        "columns": [_column(column) for column in model.columns_],
+        "columns": list(map(_column, model.columns_)),
         "classes": _classes(model.tree_.classes),
         "tree": _tree(model.grown_tree_),
     }
@@ -91,19 +91,22 @@ def _test(tree: Tree, node: int) -> Any:
 
 def _parameter(value: Any) -> Any:
     """An argument's value. A dict becomes pairs, since JSON would turn its keys into text."""
-    if isinstance(value, Tsallis):
-        return {"tsallis": [value.alpha, value.beta]}
-    if isinstance(value, Mapping | pd.Series):
-        return {"pairs": [[_scalar(key), _parameter(item)] for key, item in value.items()]}
-    return [_scalar(item) for item in value] if np.ndim(value) == 1 else _scalar(value)
+    match value:
+        case Tsallis():
+            return {"tsallis": [value.alpha, value.beta]}
+        case Mapping() | pd.Series():
+            return {"pairs": [[_scalar(key), _parameter(item)] for key, item in value.items()]}
+    return list(map(_scalar, value)) if np.ndim(value) == 1 else _scalar(value)
 
 
 def _scalar(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, float) and not np.isfinite(value):
-        return {"float": str(value)}
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Unsaved):
-        return {"unsaved": value.name}
+    if isinstance(value, np.generic):
+        value = value.item()
+    match value:
+        case float() if not np.isfinite(value):
+            return {"float": str(value)}
+        case str() | int() | float() | None:
+            return value
+        case Unsaved(name):
+            return {"unsaved": name}
     return {"unsaved": getattr(value, "__name__", type(value).__name__)}

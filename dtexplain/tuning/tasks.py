@@ -19,7 +19,7 @@ from sklearn.model_selection import train_test_split
 from tqdm import tqdm
 
 from dtexplain.arguments import one_of
-from dtexplain.estimators.pairing import check_index
+from dtexplain.estimators.targets import check_index
 from dtexplain.tree import Array
 
 LossName: TypeAlias = Literal["error", "balanced_error"]

@@ -227,6 +227,7 @@ def changed(**parts):
 
 def test_a_bad_file_says_what_is_wrong(tmp_path):
     loop = {"attribute": [-1, 0, -1], "test": [None, 1, None], "missing_left": [False] * 3}
+    day = {"name": "day", "kind": "date", "has_gaps": False}
     for data, message in [
         (VERSION_1.read_bytes()[:-40], "cut short"),
         (b"", "cut short"),
@@ -238,6 +239,12 @@ def test_a_bad_file_says_what_is_wrong(tmp_path):
         (changed(estimator="CARTRegressor", parameters={}), "does not suit"),
         (changed(parameters={"depth": 1}), "no parameters"),
         (changed(parameters={"max_depth": [[1]]}), "nested"),
+        (changed(parameters={"max_depth": np.inf}), "not JSON"),
+        (changed(classes={"type": "interval", "values": [[0, 1, 2]]}), "an interval needs"),
+        (changed(columns=[day | {"values": ["now"]}]), "'day' must be dates"),
+        (changed(columns=[day | {"values": ["2024-01-01T09:00:00"]}]), "'day' must be dates"),
+        (changed(columns=[day | {"kind": "duration", "values": ["3"]}]), "'day' must be durations"),
+        (changed(columns=[day | {"kind": "integer", "values": [2, 1]}]), "integers, in order"),
         (changed(tree=loop | {"samples": [1] * 3, "weights": [[1] * 9] * 3}), "cyclic"),
     ]:
         (tmp_path / "bad.json").write_bytes(data)

@@ -66,6 +66,12 @@ def test_thousands_of_whole_number_labels_are_refused_before_memory_runs_out():
         dx.CARTClassifier().fit(rng.random((20_000, 2)), rng.integers(0, 20_000, 20_000))
 
 
+@pytest.mark.parametrize("dtype", [str, object, "T"])
+def test_a_regressor_names_the_value_that_is_no_number(dtype):
+    with pytest.raises(ValueError, match="such as 'ten', and a regressor needs numbers"):
+        dx.CARTRegressor().fit([[0], [1]], np.array(["9", "ten"], dtype))
+
+
 def test_a_y_too_small_to_square_is_named():
     with pytest.raises(ValueError, match="y varies by only 1e-170"):
         dx.ShortRuleRegressor().fit(X, y * 1e-170)
