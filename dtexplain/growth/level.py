@@ -101,9 +101,10 @@ class Level:
 
     def copies(self, wanted: Array) -> Level:
         """A level with a copy of node v for each true ``wanted[j, v]``, in the order of those."""
-        line, at = np.nonzero(wanted.take(self.node, axis=1))
-        number = np.cumsum(wanted) - 1  # of each copy, in the flattened mask
-        node = number.take(line * len(self) + self.node.take(at))
+        number = np.cumsum(wanted).reshape(wanted.shape) - 1  # of each copy
+        is_copied = wanted.take(self.node, axis=1)  # (lines, rows)
+        at = np.concatenate([np.flatnonzero(line) for line in is_copied])
+        node = number.take(self.node, axis=1)[is_copied]
         return self.part(np.nonzero(wanted)[1], at, node)
 
     @cached_property

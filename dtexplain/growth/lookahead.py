@@ -32,6 +32,7 @@ _ROWS_AT_ONCE = 2**16
 _EXACT_VALUES = 2**16  # a level is binned if more values than this would go into bins
 _SAMPLE_ROWS = 2**16  # in a larger level, the rollouts see a sample of this size ...
 _LEAST_SAMPLE = 1024  # ... except in nodes that would have fewer rows in it than this
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, whatever period a table's rows may have
 
 # Among the splits that send between these proportions of the weight to the left, the best split of
 # so many attributes, and of so many that are already on the path. The counts are for a width of 4.
@@ -92,7 +93,7 @@ class Lookahead:
             below -= self._savings(level, children, horizon - 1)
         elif horizon > 1:  # the first split is judged on all rows, and the rest on the sample
             scaled = replace(self.objective, leaf_cost=self.objective.leaf_cost * sampled)
-            sample = _sampled(level, children, np.flatnonzero(level.rows * _GOLDEN % 1 < sampled))
+            sample = _sampled(level, children, sampled)
             below -= replace(self, objective=scaled)._savings(*sample, horizon - 1) / sampled
         is_new = ~level.reuses[first.ordering[parents], parents]
         cost = np.full(len(level), np.inf)
@@ -147,8 +148,10 @@ def _scores_within(level: Level, ranges: list[list[float]]) -> list[Score]:
     return [partial(score, low, high) for low, high in ranges]
 
 
-def _sampled(level: Level, children: Children, at: Array) -> tuple[Level, Children]:
-    """A level and its children, as if it held only the rows at the positions ``at``."""
+def _sampled(level: Level, children: Children, proportion: float) -> tuple[Level, Children]:
+    """A level and its children, as if it held only a proportion of its rows."""
+    multiples = level.rows * _GOLDEN
+    at = np.flatnonzero(multiples - np.floor(multiples) < proportion)
     sample = level.part(np.arange(len(level)), at, level.node[at])
     child = children.of_row[at]
     nodes = summed(sample, child, len(children.nodes.samples))
@@ -163,9 +166,6 @@ def _for_rollouts(level: Level, n_bins: int) -> Orderings:
     if is_last or n_fine * len(level.rows) <= _EXACT_VALUES or 2 * n_fine < len(orderings.varying):
         return orderings
     return orderings.binned(level.rows, level.node, n_bins)
-
-
-_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, whatever period a table's rows may have
 
 
 def _batches(level: Level, is_tried: Array) -> Iterator[tuple[Array, float]]:
