@@ -2,11 +2,15 @@
 
 Lengths are in points, x grows to the right and y grows downward. A node has three *parts*: a box,
 the label of the branch that leads to it and, if it is a leaf, a note. Their widths and heights come
-as an array of shape (parts, nodes, 2), and a layout gives their centres in the same shape.
+as an array of shape (nodes, parts, 2), and a layout gives their centres in the same shape.
+
+Both layouts work alike. One coordinate follows from a node's ancestors. Along the other, the nodes
+are taken in order, and each is pushed just far enough to clear those that are already placed.
 """
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,73 +35,70 @@ class Layout(NamedTuple):
 
 def top_down(tree: Tree, sizes: Array) -> Layout:
     """The root on top, and each subtree pushed as close to its neighbour as it will go."""
-    box, label, note = sizes[..., 1]  # the heights
-    x = _offsets_from_parents(tree, sizes[..., 0].max(axis=0) / 2)
+    widths, heights = sizes.T
+    box, label, note = heights
     y = np.zeros(tree.n_nodes)
     bar = y.copy()  # the height at which the branch into each node forks
-    for above, level in zip(tree.levels, tree.levels[1:]):
-        bottom = y[above.start] + box[above].max() / 2
+    for above, level in pairwise(tree.levels):
+        bottom = (y + box / 2)[above].max()
         between = max(2 * _FORK + label[level].max(), note[above].max()) + _GAP
-        x[level] += x[tree.parent[level]]
         y[level] = bottom + between + box[level].max() / 2
         bar[level] = bottom + _FORK
+    last_level = tree.depth + tree.is_leaf  # a leaf's note hangs into the level below
+    x = _side_by_side(tree, _clearances(tree.depth, last_level + 1, widths.max(axis=0) + _BESIDE))
     up = tree.parent
     centres = [(x, y), (x, y - (box + label) / 2 - _GAP), (x, y + (box + note) / 2 + _SPACE)]
     return _framed(centres, sizes, [(x[up], y[up]), (x[up], bar), (x, bar), (x, y)])
 
 
-def _offsets_from_parents(tree: Tree, half_width: Array) -> Array:
-    """How far to the right of its parent each node lies (after Reingold and Tilford, 1981)."""
-    offset = np.zeros(tree.n_nodes)
-    # How far each node's subtree reaches to either side of it, on each level of the picture.
-    left = np.full((tree.n_nodes, len(tree.levels) + 1), np.inf)
-    right = -left
-    for node in reversed(range(tree.n_nodes)):
-        children = tree.children(node)
-        for child in children:
-            if child != children[0]:
-                offset[child] = (right[node] - left[child]).max() + _BESIDE
-            left[node] = np.minimum(left[node], left[child] + offset[child])
-            right[node] = np.maximum(right[node], right[child] + offset[child])
-        middle = offset[children].max(initial=0) / 2
-        offset[children] -= middle
-        left[node] -= middle
-        right[node] -= middle
-        own = tree.depth[node] + np.arange(1 + tree.is_leaf[node])  # a note hangs a level lower
-        left[node, own] = -half_width[node]
-        right[node, own] = half_width[node]
-    return offset
-
-
 def left_to_right(tree: Tree, sizes: Array) -> Layout:
     """The root on the left and a leaf on each line, with each split between its branches."""
-    box, label, note = sizes[..., 0]  # the widths
+    widths, heights = sizes.T
+    box, label, note = widths
     stem = np.zeros(tree.n_nodes)  # where the branch into each node starts,
     left = stem.copy()  # and where it ends
+    order = [0]  # from the first leaf to the last, each split after the first half of its branches
     for node in np.flatnonzero(~tree.is_leaf).tolist():
-        children = tree.children(node)
+        children = list(tree.children(node))
         stem[children] = left[node] + _STEM
         left[children] = stem[children] + label[children].max() + _STEM + _GAP
+        children.insert(len(children) // 2, node)
+        at = order.index(node)
+        order[at : at + 1] = children
     right = left + box
-    y = _lines(tree, stem, np.where(tree.is_leaf, np.inf, right), sizes[..., 1].max(axis=0))
+    end = np.where(tree.is_leaf, np.inf, right + _BESIDE)
+    clearance = _clearances(stem, end, heights.max(axis=0) + _SPACE)
+    y = np.full(tree.n_nodes, -np.inf)
+    for node in order:
+        y[node] = max(0, y.max(), (y + clearance[node]).max())
     centres = [(left + box / 2, y), ((stem + left) / 2, y), (right + note / 2 + _GAP, y)]
     return _framed(centres, sizes, [(stem, y[tree.parent]), (stem, y), (left + _SPACE, y)])
 
 
-def _lines(tree: Tree, start: Array, end: Array, height: Array) -> Array:
-    """The y of each node: in reading order, as high as clears the nodes above its stretch of x."""
-    order = [0]  # from the first leaf to the last, each split after the first half of its branches
-    for node in range(tree.n_nodes):
-        family = list(tree.children(node))
-        family.insert(len(family) // 2, node)
-        at = order.index(node)
-        order[at : at + 1] = family
-    y = np.full(tree.n_nodes, -np.inf)
-    for node in order:
-        in_the_way = (start < end[node] + _BESIDE) & (start[node] < end + _BESIDE)
-        clear = (y + height / 2)[in_the_way].max() + height[node] / 2 + _SPACE
-        y[node] = max(0, y.max(), clear)
-    return y
+def _clearances(start: Array, end: Array, size: Array) -> Array:
+    """(nodes, nodes): how far apart any two centres must be along the axis of ``size``.
+
+    On the other axis a node lies from ``start`` to ``end``. Two that do not overlap there can never
+    collide, and their clearance is -inf.
+    """
+    starts_sooner = np.less.outer(start, end)
+    return np.where(starts_sooner & starts_sooner.T, np.add.outer(size, size) / 2, -np.inf)
+
+
+def _side_by_side(tree: Tree, clearance: Array) -> Array:
+    """The x of each node, midway over its children (after Reingold and Tilford, 1981)."""
+    x = np.zeros(tree.n_nodes)
+    subtree = [[node] for node in range(tree.n_nodes)]
+    for node in np.flatnonzero(~tree.is_leaf)[::-1]:
+        children = tree.children(node)
+        placed = subtree[children[0]]
+        for child in children[1:]:
+            moving = subtree[child]
+            x[moving] += (x[placed, None] + clearance[np.ix_(placed, moving)] - x[moving]).max()
+            placed += moving
+        x[node] = (x[children[0]] + x[children[-1]]) / 2
+        subtree[node] += placed
+    return x
 
 
 def _framed(centres: Any, sizes: Array, corners: Any) -> Layout:
@@ -105,7 +106,7 @@ def _framed(centres: Any, sizes: Array, corners: Any) -> Layout:
 
     ``centres`` has a pair of arrays, x and y, for each part, and ``corners`` one for each corner.
     """
-    centres = np.swapaxes(centres, 1, 2)
+    centres = np.moveaxis(centres, 2, 0)
     is_shown = sizes.all(axis=2)
     low = (centres - sizes / 2)[is_shown].min(axis=0) - _SPACE
     high = (centres + sizes / 2)[is_shown].max(axis=0) + _SPACE

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import textwrap
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -19,8 +20,15 @@ from matplotlib.collections import LineCollection
 
 from dtexplain.columns import Column
 from dtexplain.columns.column import RANKED
-from dtexplain.plot import style
-from dtexplain.plot.style import CLASS_COLOURS, INK, PAPER, SLATE, as_written
+from dtexplain.plot.style import (
+    CLASS_COLOURS,
+    INK,
+    PAPER,
+    SLATE,
+    as_written,
+    node_colours,
+    value_scale,
+)
 from dtexplain.plot.subject import encoded_row, heading, tree_and_columns
 from dtexplain.tree import LEAF, Array, Tree
 
@@ -102,7 +110,9 @@ def plot_partition(
     _draw_regions(ax, tree, edges, leaf, lit)
     # Rows that share a category are moved apart within their cell.
     jitter = np.random.default_rng(0).uniform(-_SPREAD, _SPREAD, (n, 2))
-    _draw_rows(ax, tree, points[:n] + jitter * [c.kind != "number" for c in columns], y, legend)
+    dots = _draw_rows(ax, tree, points[:n] + jitter * [c.kind != "number" for c in columns], y)
+    if legend:
+        _draw_legend(ax, tree, dots)
     ax.plot(*points[n:].T, "*", ms=16, mfc=INK, mec=PAPER, mew=1, zorder=5)
     for axis, column, ends in zip((ax.xaxis, ax.yaxis), columns, edges):
         _label_axis(axis, column, ends)
@@ -155,7 +165,7 @@ def _draw_regions(ax: Axes, tree: Tree, edges: list[Array], leaf: Array, lit: in
     # Neighbouring numbers differ less in colour than classes do, so their colours are stronger.
     usual, faint, bright = (0.6, 0.4, 0.8) if tree.is_regression else (0.2, 0.12, 0.42)
     strength = usual if lit is None else np.where(leaf == lit, bright, faint)[..., None]
-    colours = 1 - strength * (1 - style.node_colours(tree)[leaf])
+    colours = 1 - strength * (1 - node_colours(tree)[leaf])
     ax.pcolormesh(*edges, colours, zorder=0, gid="regions")
     ax.add_collection(_borders(edges, leaf, colors=SLATE, lw=0.9))
     outline = _borders(edges, leaf == lit, colors=INK, lw=2.4, capstyle="projecting", zorder=4)
@@ -165,36 +175,41 @@ def _draw_regions(ax: Axes, tree: Tree, edges: list[Array], leaf: Array, lit: in
 def _borders(edges: list[Array], kind: Array, **style: Any) -> LineCollection:
     """The sides between cells of different kinds. All round the grid the kind is 0."""
     corner = np.dstack(np.meshgrid(*edges))
-    kind = np.pad(kind, 1)
-    upright = np.stack([corner[:-1], corner[1:]], axis=2)[np.diff(kind[1:-1]) != 0]
-    level = np.stack([corner[:, :-1], corner[:, 1:]], axis=2)[np.diff(kind[:, 1:-1], axis=0) != 0]
-    return LineCollection([*upright, *level], **style)
+    sides: list[Any] = []
+    for kinds, corners in (kind, corner), (kind.T, corner.swapaxes(0, 1)):  # upright, then level
+        line, place = np.diff(kinds, prepend=0, append=0).nonzero()
+        sides += zip(corners[line, place], corners[line + 1, place])
+    return LineCollection(sides, **style)
 
 
-def _draw_rows(ax: Axes, tree: Tree, points: Array, y: Any, legend: bool) -> None:
+def _draw_rows(ax: Axes, tree: Tree, points: Array, y: Any) -> list[Any]:
+    """Draw a dot for each row, and return each class's dots."""
     area = np.clip(450 / np.sqrt(len(points)), 6, 70)  # the more rows, the smaller each dot
-
-    def dots(rows: Array, **look: Any) -> Any:
-        across, up = points[rows].T
-        return ax.scatter(across, up, s=area, ec=PAPER, lw=area / 100, zorder=3, **look)
-
+    scatter = partial(ax.scatter, s=area, ec=PAPER, lw=area / 100, zorder=3)
     labels = np.full(len(points), y, dtype=object)
-    keys = [
-        dots(labels == label, color=colour, marker=marker)
+    dots = [
+        scatter(*points[labels == label].T, color=colour, marker=marker)
         for label, colour, marker in zip(tree.classes, cycle(CLASS_COLOURS), cycle(_MARKERS))
     ]
     others: Any = SLATE
     if tree.is_regression and y is not None:
-        others = style.value_scale(tree).to_rgba(labels.astype(float))
-    dots(~np.isin(labels, tree.classes), color=others)
+        others = value_scale(tree).to_rgba(labels.astype(float))
+    scatter(*points[~np.isin(labels, tree.classes)].T, color=others)
+    if gaps := (~np.isfinite(points)).any(axis=1).sum():
+        note = f"not shown: {gaps:,} with a missing value"
+        ax.text(0.99, 0.01, note, transform=ax.transAxes, ha="right", va="bottom", size=8)
+    return dots
 
-    if legend and tree.is_regression:
-        ax.figure.colorbar(style.value_scale(tree), ax=ax, extend="both", label="prediction")
-    elif legend and len(keys) <= len(CLASS_COLOURS):
+
+def _draw_legend(ax: Axes, tree: Tree, dots: list[Any]) -> None:
+    """Give a regressor's scale, or name the classes if each has a colour of its own."""
+    if tree.is_regression:
+        ax.figure.colorbar(value_scale(tree), ax=ax, extend="both", label="prediction")
+    elif len(dots) <= len(CLASS_COLOURS):
         place: Any = _BESIDE if sum(len(str(c)) + 4 for c in tree.classes) > _LINE else _ABOVE
-        key = ax.legend(
-            keys,
-            " " * len(keys),  # the labels are set afterwards, or one such as "_a" would be dropped
+        legend = ax.legend(
+            dots,
+            " " * len(dots),  # the labels are set afterwards, or one such as "_a" would be dropped
             borderaxespad=0,
             columnspacing=0.8,
             handletextpad=0,
@@ -202,11 +217,8 @@ def _draw_rows(ax: Axes, tree: Tree, points: Array, y: Any, legend: bool) -> Non
             frameon=False,
             **place,
         )
-        for text, label in zip(key.get_texts(), tree.classes):
+        for text, label in zip(legend.get_texts(), tree.classes):
             text.set(text=str(label), **as_written())
-    if gaps := (~np.isfinite(points)).any(axis=1).sum():
-        note = f"not shown: {gaps:,} with a missing value"
-        ax.text(0.99, 0.01, note, transform=ax.transAxes, ha="right", va="bottom", size=8)
 
 
 def _label_axis(axis: Axis, column: Column, edges: Array) -> None:

@@ -7,6 +7,8 @@ other stay clear, whatever a layout engine or a window later does to the Axes.
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
+from math import dist
 from typing import Any
 
 import numpy as np
@@ -26,18 +28,14 @@ _SLACK = 1.04  # drawn text can be a little wider than its outline
 _BEND = 4.0  # the radius of a line's corners
 
 
+_outline_size = lru_cache(4096)(text_to_path.get_text_width_height_descent)
+
+
 def text_size(text: str, font_size: float) -> tuple[float, float]:
     """The width and height of a text, in points."""
-    lines = text.splitlines()
-    families = tuple(as_written()["family"])
-    width = max((_width(line, families) for line in lines), default=0.0)
-    return width * font_size * _SLACK, len(lines) * font_size * _LINE_HEIGHT
-
-
-@lru_cache(maxsize=4096)
-def _width(line: str, families: tuple[str, ...]) -> float:
-    font = FontProperties(family=list(families), size=1)
-    return float(text_to_path.get_text_width_height_descent(line, font, ismath=False)[0])
+    font = FontProperties(family=as_written()["family"], size=1)
+    widths = [_outline_size(line, font, ismath=False)[0] for line in text.splitlines()]
+    return max(widths, default=0) * font_size * _SLACK, len(widths) * font_size * _LINE_HEIGHT
 
 
 def room_in(ax: Axes) -> Array:
@@ -81,22 +79,16 @@ class Sheet(Affine2DBase):
 
     def line(self, points: Array, **style: Any) -> None:
         """Draw a line through the points, rounding its corners."""
-        vertices = [points[0]]
-        codes = [Path.MOVETO]
-        for before, corner, after in zip(points, points[1:], points[2:]):
-            vertices += [_towards(corner, before), corner, _towards(corner, after)]
-            codes += [Path.LINETO, Path.CURVE3, Path.CURVE3]
-        path = Path([*vertices, points[-1]], [*codes, Path.LINETO])
-        self._add(PathPatch(path, fill=False), **style)
+        path = [(points[0], Path.MOVETO)]
+        for start, end in pairwise(points):
+            # Curve round the start of each stretch, and go straight until the next curve begins.
+            bend = (end - start) * _BEND / max(dist(start, end), 2 * _BEND)
+            path += [(start, Path.CURVE3), (start + bend, Path.CURVE3), (end - bend, Path.LINETO)]
+        path.append((end, Path.LINETO))
+        self._add(PathPatch(Path(*zip(*path)), fill=False), **style)
 
     def _add(self, artist: Any, **style: Any) -> None:
         self.ax.add_artist(artist).set(transform=self, clip_on=False, in_layout=False, **style)
-
-
-def _towards(corner: Array, point: Array) -> Any:
-    """The point at which a bend begins, on the way from its corner to a neighbouring point."""
-    step = point - corner
-    return corner + step * _BEND / max(np.hypot(*step), 2 * _BEND)
 
 
 class _Lettering(Text):

@@ -168,11 +168,14 @@ def _wrapped(text: str, most_lines: int | None = _MOST_LINES) -> str:
 
 
 def _sizes(texts: list[Any]) -> Array:
-    """(parts, nodes, 2): the room that each text needs. An empty one needs none."""
+    """(nodes, parts, 2): the room that each text needs. An empty one needs none."""
     return np.array(
         [
-            [np.add(text_size(text, font_size), padding) if text else (0, 0) for text in part]
-            for part, font_size, padding in zip(zip(*texts), _FONT_SIZES, _PADDING)
+            [
+                np.add(text_size(text, font_size), padding) if text else (0, 0)
+                for text, font_size, padding in zip(parts, _FONT_SIZES, _PADDING)
+            ]
+            for parts in texts
         ]
     )
 
@@ -189,10 +192,10 @@ def _draw(
     sheet: Sheet, tree: Tree, nodes: Array, texts: list[Any], layout: Layout, path: list[int]
 ) -> None:
     colours = node_colours(tree)
-    for i, node in enumerate(nodes):
-        _, label, note = texts[i]
-        centres = layout.centres[:, i]
-        sizes = layout.sizes[:, i]
+    for node, parts, centres, sizes, branch in zip(
+        nodes, texts, layout.centres, layout.sizes, layout.branches
+    ):
+        _, label, note = parts
         is_lit = node in path
         strength = _FADED if path and not is_lit else 1
         inks = [tint(INK, (1 + strength) / 2)] * 3
@@ -214,8 +217,8 @@ def _draw(
 
         if label:
             line = {"ec": INK, "lw": 2.4, "zorder": 2} if is_lit else {"ec": tint(GREY, strength)}
-            sheet.line(layout.branches[i], gid=f"branch {node}", **line)
+            sheet.line(branch, gid=f"branch {node}", **line)
             sheet.box(centres[1], sizes[1], 0, fc=PAPER, lw=0, zorder=3)  # it hides the line
-        for centre, text, font_size, ink in zip(centres, texts[i], _FONT_SIZES, inks):
+        for centre, text, font_size, ink in zip(centres, parts, _FONT_SIZES, inks):
             if text:
                 sheet.write(centre, text, font_size, ink)
