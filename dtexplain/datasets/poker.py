@@ -10,7 +10,9 @@ from __future__ import annotations
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
+from dtexplain.arguments import whole_numbers
 from dtexplain.tree import Array
 
 COLUMNS = [f"{part}_{card}" for card in range(1, 6) for part in ("suit", "rank")]
@@ -19,27 +21,28 @@ COLUMNS = [f"{part}_{card}" for card in range(1, 6) for part in ("suit", "rank")
 _CLASS_BY_MATCHES = np.array([0, 1, 2, 3, 6, -1, 7], dtype=np.int8)
 
 
-def deal(rows: int, random_state: int | None) -> Array:
-    """Hands of shape (rows, 10), each from a full deck. More rows extend the same sequence."""
+def deal(rows: int, random_state: int | None) -> pd.DataFrame:
+    """Hands and their ``class``, each from a full deck. More rows extend the same sequence."""
+    whole_numbers(1).check("rows", rows)
     left_in_deck = np.arange(52, 47, -1, dtype=np.uint32)
     rng = np.random.default_rng(random_state)
     cards = rng.integers(left_in_deck, size=(rows, 5), dtype=np.uint32).astype(np.int8)
     for earlier in range(3, -1, -1):  # turn places in the shrinking deck into places in the whole
         cards[:, earlier + 1 :] += cards[:, earlier + 1 :] >= cards[:, [earlier]]
-    hands: Array = np.stack(np.divmod(cards, 13), axis=-1).reshape(rows, 10) + 1
-    return hands
+    hands = np.stack(np.divmod(cards, 13), axis=-1).reshape(rows, 10) + 1
+    table = pd.DataFrame(hands, columns=COLUMNS)
+    table["class"] = classify(hands)
+    return table
 
 
 def classify(hands: Array) -> Array:
     """The class of each hand."""
     suits = hands[:, 0::2]
     ranks = np.sort(hands[:, 1::2], axis=1)
-    matches = np.zeros(len(hands), dtype=np.int8)
-    for first, second in combinations(range(5), 2):
-        matches += ranks[:, first] == ranks[:, second]
-    flush = (suits == suits[:, :1]).all(axis=1)
+    matches = sum(first == second for first, second in combinations(ranks.T, 2))
+    flush = np.ptp(suits, axis=1) == 0
     ace_high = (ranks == (1, 10, 11, 12, 13)).all(axis=1)
-    straight = ace_high | ((matches == 0) & (ranks[:, 4] - ranks[:, 0] == 4))
+    straight = ace_high | (np.diff(ranks) == 1).all(axis=1)
     label: Array = _CLASS_BY_MATCHES[matches]
     label[straight] = 4
     label[flush] = 5
