@@ -64,16 +64,18 @@ def solvers(training: Training, splits: Sequence[Node], problem: Problem) -> Ite
     """
     weights = np.ones(len(training.y)) if training.weights is None else training.weights
     left = np.array([goes_left(split, training.X) for split in splits], dtype=bool)
-    left, y, weights = _merged(left.reshape(-1, len(weights)).T, training.y, weights)
-
-    attributes = sorted({split.attribute for split in splits})
+    whole = Solver(splits, left.reshape(-1, len(weights)).T, training.y, weights, problem)
+    attributes = np.unique(whole.attribute)
     at_once = problem.attributes_at_once(len(attributes))
     if at_once == len(attributes):
-        yield Solver(splits, left, y, weights, problem)
+        yield whole
         return
-    for some in progress_bar("searching", None, "set", list(combinations(attributes, at_once))):
+    sets = list(combinations(attributes, at_once))
+    for some in progress_bar("searching", None, "set", sets):
         kept = [s for s, split in enumerate(splits) if split.attribute in some]
-        yield Solver([splits[s] for s in kept], *_merged(left[:, kept], y, weights), problem)
+        yield Solver(
+            [splits[s] for s in kept], whole.left[:, kept], whole.y, whole.weights, problem
+        )
 
 
 def children_of(node: Turns, split: int) -> tuple[Turns, Turns]:
@@ -81,31 +83,28 @@ def children_of(node: Turns, split: int) -> tuple[Turns, Turns]:
     return node | {(split, True)}, node | {(split, False)}
 
 
-def _merged(left: Array, y: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """The rows sorted by class, with those that no split and no label tells apart made one."""
-    keys = [*np.packbits(left, axis=1).T, y]  # eight splits to a byte
-    order = np.lexsort(keys)
-    starts = np.flatnonzero(np.diff(np.take(keys, order, axis=1), prepend=-1).any(axis=0))
-    kept = order[starts]
-    return left[kept], y[kept], np.add.reduceat(weights[order], starts)
-
-
 class Solver:
     """The best subtree of every node that is asked for, over one list of splits.
 
-    ``left`` is (rows, splits) and says who goes left. The rows are sorted by their class ``y``.
+    ``left`` is (rows, splits) and says who goes left, and ``y`` is each row's class.
     """
 
     def __init__(
         self, splits: Sequence[Node], left: Array, y: Array, weights: Array, problem: Problem
     ) -> None:
+        # Sort the rows by class, and make one row of those that no split and no label tells apart.
+        keys = [*np.packbits(left, axis=1).T, y]  # eight splits to a byte
+        order = np.lexsort(keys)
+        starts = np.flatnonzero(np.diff(np.take(keys, order, axis=1), prepend=-1).any(axis=0))
+        self.left = left[order[starts]]
+        self.y = y[order[starts]]
+        self.weights = np.add.reduceat(weights[order], starts)
+
         self.splits = splits
         self.attribute = np.array([split.attribute for split in splits])
-        self.left = left
-        self.y = y
-        self.weights = weights
-        self.problem = replace(problem, leaf_cost=problem.leaf_cost + _TIE_BREAK * weights.sum())
-        self.rounding = _ROUNDING * weights.sum()
+        total = self.weights.sum()
+        self.problem = replace(problem, leaf_cost=problem.leaf_cost + _TIE_BREAK * total)
+        self.rounding = _ROUNDING * total
         self._bounds: dict[Turns, dict[int, float]] = {}
         self._least: dict[Turns, float] = {}
 
