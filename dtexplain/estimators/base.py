@@ -22,13 +22,14 @@ from dtexplain.arguments import Allowed, numbers, one_of, whole_numbers
 from dtexplain.columns import Column, as_table, learn_columns, privacy, renamed
 from dtexplain.columns.facts import with_facts
 from dtexplain.columns.naming import with_directions
-from dtexplain.estimators import decisions, inputs, new_rows, targets
+from dtexplain.estimators import decisions, inputs, targets
 from dtexplain.estimators.targets import check_index
 from dtexplain.explain import explanations, sql, text
-from dtexplain.explain.conditions import can_be_plain
 from dtexplain.explain.counterfactuals import counterfactuals, permitted_ways
 from dtexplain.explain.evidence import evidence
+from dtexplain.explain.frames import WideFrame
 from dtexplain.explain.reasons import reasons
+from dtexplain.explain.wording import Wording, can_be_plain
 from dtexplain.io import files, pickling
 from dtexplain.io.writing import Unsaved
 from dtexplain.metrics import Metrics, measure
@@ -187,10 +188,10 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _encode(self, X: Any) -> Array:
         tree = self._fitted()
-        return new_rows.encoded(self, as_table(X), tree)
+        return inputs.encoded(self, as_table(X), tree)
 
     def _one_row(self, row: Any) -> Array:
-        return new_rows.one_row(self, row)
+        return inputs.one_row(self, row)
 
     def predict(self, X: Any) -> Array:
         """The label, or the number, of the leaf that each row reaches."""
@@ -265,10 +266,12 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         by the leaf's number. ``probability`` is that of the predicted class among all the rule's
         rows, and a regressor has none. ``samples`` counts rows, whatever their weights.
         """
-        tree = self._fitted()
-        columns, plain = self._wording(names, plain)
+        wording = self._wording(names, plain)
+        tree = self.tree_
         index = None if label is None else tree.index_of(label)
-        table = explanations.rules(tree, columns, conditions=True, plain=plain, label=index)
+        table = explanations.rules(
+            tree, wording.columns, conditions=True, plain=wording.plain, label=index
+        )
         if listed:
             sets = [[c for c in r if c.column.kind == "category"] for r in table["conditions"]]
             table["listed"] = [sum(len(c.among or c.not_among) for c in rule) for rule in sets]
@@ -321,21 +324,18 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         The ``prediction``, ``probability``, ``rule``, ``size`` and ``leaf``, on the index of ``X``.
         ``probability`` is the row's own, as in ``predict_proba``, and a regressor has none.
         """
-        columns, plain = self._wording(names, plain)
+        wording = self._wording(names, plain)
         grown = self.grown_tree_
-        X = new_rows.as_rows(X)
-        rows = new_rows.encoded(self, X, grown)
+        X = inputs.as_rows(X)
+        rows = inputs.encoded(self, X, grown)
         leaves = own = grown.apply(rows)
         if grown is not self.tree_:  # this is quicker than sending the rows down both trees
             leaves = np.unique(pruning.merged_into(grown), return_inverse=True)[1].take(own)
-        table = explanations.explanations(
-            self.tree_, columns, rows, leaves, minimal=minimal, plain=plain, conditions=conditions
+        table = explanations.predictions(
+            grown, own, None if label is None else grown.index_of(label)
         )
-        if label is not None or grown is not self.tree_:
-            index = None if label is None else grown.index_of(label)
-            table["probability"] = explanations.probabilities(grown, index).take(own)
-        table.index = new_rows.index_of(X)
-        return table
+        table |= explanations.explanations(wording, rows, leaves, minimal, conditions)
+        return WideFrame(table, inputs.index_of(X), copy=False)
 
     def reasons(
         self, X: Any, most: int = 4, names: Mapping[Any, str] | None = None
@@ -360,10 +360,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """
         whole_numbers(1).check("most", most)
         tree = self._fitted()
-        X = new_rows.as_rows(X)
-        table = reasons(tree, renamed(self.columns_, names), new_rows.encoded(self, X, tree), most)
-        table.index = new_rows.index_of(X)[table.index]
-        return table
+        X = inputs.as_rows(X)
+        wording = Wording(tree, renamed(self.columns_, names), plain=True)
+        return reasons(wording, inputs.encoded(self, X, tree), inputs.index_of(X), most)
 
     def counterfactuals(
         self,
@@ -397,18 +396,20 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         ``size``; and the ``leaf`` where the least such change ends. The size is 0 if the row has
         that prediction already, and NA if no change can work.
         """
-        columns, plain = self._wording(names, plain)
-        X = new_rows.as_rows(X)
+        wording = self._wording(names, plain)
+        X = inputs.as_rows(X)
         ways = permitted_ways(self.columns_, fixed, one_way)
-        rows = new_rows.encoded(self, X, self.tree_)
-        table = counterfactuals(self.tree_, columns, X, rows, to, ways, plain)
-        table.index = new_rows.index_of(X)
+        rows = inputs.encoded(self, X, self.tree_)
+        table = counterfactuals(wording, X, rows, to, ways)
+        table.index = inputs.index_of(X)
         return table if conditions else table.drop(columns="conditions")
 
-    def _wording(self, names: Any, plain: bool) -> tuple[list[Column], bool]:
-        """The columns under the given names, and whether plain words are wanted and possible."""
+    def _wording(self, names: Any, plain: bool) -> Wording:
+        """The wording with the given names. It is plain if that is wanted and possible."""
         tree = self._fitted()
-        return renamed(self.columns_, names), plain and can_be_plain(tree, self.columns_)
+        return Wording(
+            tree, renamed(self.columns_, names), plain and can_be_plain(tree, self.columns_)
+        )
 
     def to_text(self, *, max_depth: int = 20) -> str:
         """The tree as indented text. Subtrees below ``max_depth`` are counted and not shown."""
@@ -484,19 +485,9 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         An expression whose value for each row is that column of :meth:`explain`. If the database
         could not run it, a ValueError says why.
         """
-        renamed, is_plain = self._wording(names, plain)
+        wording = self._wording(names, plain)
         tree = self.grown_tree_ if output == "probability" else self.tree_
-        return sql.to_sql(
-            tree,
-            self.columns_,
-            dialect,
-            output,
-            table,
-            label=label,
-            renamed=renamed,
-            plain=is_plain,
-            minimal=minimal,
-        )
+        return sql.to_sql(tree, self.columns_, dialect, table, output, label, minimal, wording)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, for :func:`dtexplain.load`. The file holds no training rows."""
@@ -563,7 +554,7 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Array:
         """Each class's probability for each row, ordered as ``classes_``."""
         self._fitted()
-        rows = new_rows.encoded(self, as_table(X), self.grown_tree_)
+        rows = inputs.encoded(self, as_table(X), self.grown_tree_)
         return self.grown_tree_.value.take(self.grown_tree_.apply(rows), axis=0)
 
     def predict_log_proba(self, X: Any) -> Array:

@@ -8,15 +8,15 @@ from math import floor, inf
 from typing import Any
 
 from dtexplain.columns import Column, plain_columns
-from dtexplain.columns.column import RANKED
 from dtexplain.columns.encoding import EXACT_BELOW
-from dtexplain.explain.regions import Region, branch_region
+from dtexplain.explain.regions import Region, narrowed
 from dtexplain.tree import Tree
 
-# A row's *mark* on a column says whether its value there is like those in training.
-USUAL = 0
-MISSING = 1
-UNUSUAL = 2  # a fraction among whole numbers, or a category that the model has no name for
+# How to say a range that has only an upper end, only a lower end, or both. The name comes first.
+_IN_SYMBOLS = ("{} ≤ {}", "{} > {}", "{1} < {0} ≤ {2}")
+_OF_AMOUNTS = ("{} is at most {}", "{} is more than {}", "{} is more than {} but at most {}")
+_OF_TIMES = ("{} is no later than {}", "{} is after {}", "{} is after {} but no later than {}")
+_OF_STEPS = ("{} is at most {}", "{} is at least {}", "{} is from {} to {}")
 
 
 @dataclass(frozen=True)
@@ -43,160 +43,118 @@ class Condition:
     plain: bool = False
 
     def __str__(self) -> str:
-        if not self.plain or self.among == ():
-            return _in_symbols(self, f"{self.column.name} ")
-        words = _plain_list(self) if self.among or self.not_among else _plain_bounds(self)
-        if self.missing:  # without the comma, "not a or missing" might exclude both
-            words += ", or missing" if self.not_among else " or missing"
-        return f"{self.column.name} is {words}"
+        name = self.column.name
+        if self.among == ():
+            return f"{name} is missing" if self.missing else f"{name} in {{}}"
+        if self.among or self.not_among:
+            words = f"{name} {self._list_text()}"
+        elif self.above is None and self.at_most is None:
+            words = f"{name} is not missing"
+        else:
+            words = self._range_text()
+        if not self.missing:
+            return words
+        # Without the comma, "not a or missing" might exclude both.
+        return words + (", or missing" if self.plain and self.not_among else " or missing")
+
+    @property
+    def listed(self) -> tuple[Any, ...]:
+        """The values that it lists, whether to ask for them or to rule them out."""
+        return self.among or self.not_among
+
+    def _list_text(self) -> str:
+        column = self.column
+        listed = self.listed
+        if column.kind == "boolean":
+            no, yes = ("no", "yes") if self.plain else ("false", "true")
+            return f"is {yes if listed[0] else no}"
+        in_braces = f"{{{', '.join(map(column.text, listed))}}}"
+        if not self.plain and column.kind == "number":  # from a multiway split
+            return f"= {column.text(listed[0])}"
+        if not self.plain:
+            return f"{'in' if self.among else 'not in'} {in_braces}"
+        if len(listed) > 2:
+            return f"is {'one' if self.among else 'none'} of {in_braces}"
+        texts = [column.text(value, among_words=True) for value in listed]
+        if self.among:
+            return "is " + " or ".join(texts)
+        return ("is not " if len(listed) == 1 else "is neither ") + " nor ".join(texts)
+
+    def _range_text(self) -> str:
+        column = self.column
+        low = self.above
+        high = self.at_most
+        if not self.plain:
+            phrases = _IN_SYMBOLS
+        elif column.kind == "number" and column.dummy:
+            return f"{column.name} is {'no' if low is None else 'yes'}"
+        # Where values come in steps, the lower end becomes the first value that is inside.
+        elif column.kind == "number" and column.whole and abs(high or low or 0) < EXACT_BELOW:
+            phrases = _OF_STEPS
+            low = None if low is None else floor(low) + 1
+            high = None if high is None else floor(high)
+        elif column.kind == "ordered" and low is not None:
+            phrases = _OF_STEPS
+            low = column.values[column.values.index(low) + 1]
+        elif column.kind in ("date", "datetime", "time", "period"):
+            phrases = _OF_TIMES
+        else:
+            phrases = _OF_AMOUNTS
+
+        at_most, above, between = phrases
+        if low is None:
+            return at_most.format(column.name, column.text(high, among_words=True))
+        first = column.text(low, among_words=True)
+        if high is None:
+            return above.format(column.name, first)
+        if low == high:
+            return f"{column.name} is {first}"
+        return between.format(column.name, first, column.text(high, among_words=True))
 
 
-def stated(region: Region, column: Column, with_missing: bool) -> Region:
-    """A region as a rule states it: silent on missing values that training lacked, unless asked."""
-    if with_missing or column.has_gaps or not (region.missing and region.has_values):
-        return region
-    return Region(region.low, region.high, region.only, region.never, missing=False)
+def decode(region: Region, column: Column, says_missing: bool = True) -> Condition:
+    """A region of encoded values, as a condition on the column's own.
 
-
-def decode(region: Region, column: Column) -> Condition:
-    """A region of encoded values, as a condition on the column's own."""
-    if not region.has_values:
-        return Condition(column, among=(), missing=region.missing)
-    above = None if region.low == -inf else column.value(region.low)
-    at_most = None if region.high == inf else column.value(region.high)
-    if column.kind == "boolean" and (above, at_most) != (None, None):
-        return Condition(column, among=(at_most is None,), missing=region.missing)
-    among = None if region.only is None else tuple(map(column.value, sorted(region.only)))
-    not_among = tuple(map(column.value, sorted(region.never))) if region.never else ()
-    return Condition(column, above, at_most, among, not_among, region.missing)
-
-
-def _in_symbols(condition: Condition, subject: str) -> str:
-    column = condition.column
-    among = condition.among
-    if among == ():
-        return subject + ("is missing" if condition.missing else "in {}")
-    if among and column.kind == "boolean":
-        words = f"{subject}is {str(among[0]).lower()}"
-    elif among and column.kind == "number":  # from a multiway split
-        words = f"{subject}= {column.text(among[0])}"
-    elif among or condition.not_among:
-        words = f"{subject}{'in' if among else 'not in'} {_in_braces(condition)}"
-    elif condition.at_most is not None:
-        words = f"{subject}≤ {column.text(condition.at_most, among_words=True)}"
-        if condition.above is not None:
-            words = f"{column.text(condition.above, among_words=True)} < {words}"
-    elif condition.above is not None:
-        words = f"{subject}> {column.text(condition.above, among_words=True)}"
-    else:
-        words = f"{subject}is not missing"
-    return f"{words} or missing" if condition.missing else words
-
-
-def _in_braces(condition: Condition) -> str:
-    texts = map(condition.column.text, condition.among or condition.not_among)
-    return f"{{{', '.join(texts)}}}"
-
-
-def in_plain_words(condition: Condition, is_usual: bool) -> Condition:
-    """The condition in plain words, such as "Seniority is at most 2" for "Seniority ≤ 2.5".
-
-    Only for a value like those in training do they speak of whole numbers, or turn a set round.
+    Unless it ``says_missing``, it is silent on a missing value, if the region holds anything else.
     """
+    low, high, listed, is_among, missing = region
+    if not region.has_values:
+        return Condition(column, among=(), missing=missing)
+    missing = missing and says_missing
+    above = None if low == -inf else column.value(low)
+    at_most = None if high == inf else column.value(high)
+    if column.kind == "boolean" and (above, at_most) != (None, None):
+        return Condition(column, among=(at_most is None,), missing=missing)
+    values = tuple(map(column.value, sorted(listed))) if listed else ()
+    if is_among:
+        return Condition(column, above, at_most, values, (), missing)
+    return Condition(column, above, at_most, None, values, missing)
+
+
+def turned_round(condition: Condition) -> Condition:
+    """The condition with the other categories of training as its list, if they are fewer."""
     column = condition.column
-    if not is_usual:
-        return replace(condition, column=replace(column, whole=False, dummy=False), plain=True)
-    listed = set(condition.among or condition.not_among)
-    # To turn a set round, the model must know the name of every category outside it.
+    listed = condition.listed
+    # To turn a list round, the model must know the name of every category outside it.
     if listed and column.categories is not None and not column.forgotten:
-        rest = tuple(sorted(set(column.known) - listed))
+        rest = tuple(sorted(set(column.known).difference(listed)))
         if condition.among and 0 < len(rest) < len(listed):
-            return replace(condition, among=None, not_among=rest, plain=True)
+            return replace(condition, among=None, not_among=rest)
         if condition.not_among and 0 < len(rest) <= len(listed):  # a tie goes to "is"
-            return replace(condition, among=rest, not_among=(), plain=True)
-    return replace(condition, plain=True)
+            return replace(condition, among=rest, not_among=())
+    return condition
 
 
-def _plain_list(condition: Condition) -> str:
-    listed = condition.among or condition.not_among
-    if condition.column.kind == "boolean":
-        return "yes" if listed[0] else "no"
-    if len(listed) > 2:
-        return f"{'one' if condition.among else 'none'} of {_in_braces(condition)}"
-    texts = [condition.column.text(value, among_words=True) for value in listed]
-    if condition.among:
-        return " or ".join(texts)
-    return f"not {texts[0]}" if len(texts) == 1 else f"neither {texts[0]} nor {texts[1]}"
-
-
-def _plain_bounds(condition: Condition) -> str:
-    column = condition.column
-    low = condition.above
-    high = condition.at_most
-    if low is None and high is None:
-        return "not missing"
-    if column.dummy and column.kind == "number":
-        return "no" if low is None else "yes"
-    is_time = column.kind in ("date", "datetime", "time", "period")
-    more = "after" if is_time else "more than"
-    most = "no later than" if is_time else "at most"
-
-    # Where values come in steps, the lower bound becomes the first value that meets it.
-    if column.kind == "ordered" and low is not None:
-        more = "at least"
-        low = column.values[column.values.index(low) + 1]
-    elif column.kind == "number" and column.whole and abs(high or low or 0) < EXACT_BELOW:
-        more = "at least"
-        low = None if low is None else floor(low) + 1
-        high = None if high is None else floor(high)
-
-    if low is None:
-        return f"{most} {column.text(high, among_words=True)}"
-    first = column.text(low, among_words=True)
-    if high is None:
-        return f"{more} {first}"
-    last = column.text(high, among_words=True)
-    if more != "at least":
-        return f"{more} {first} but {most} {last}"
-    return first if first == last else f"from {first} to {last}"
-
-
-def rule_text(conditions: Sequence[Condition]) -> str:
-    """Conditions joined by "and". A rule with none reads "always"."""
-    if len(conditions) < 2:
-        return str(conditions[0]) if conditions else "always"
-    return " and ".join(map(clause_text, conditions))
-
-
-def clause_text(condition: Condition) -> str:
-    """A condition as it stands among others: in brackets, if it says "or"."""
-    says_or_missing = condition.missing and condition.among != ()
-    says_a_or_b = condition.plain and len(condition.among or ()) == 2
-    return f"({condition})" if says_or_missing or says_a_or_b else str(condition)
-
-
-def worded(columns: Sequence[Column], plain: bool, a: int, region: Region, mark: int) -> Condition:
-    """The condition for attribute ``a``'s region, as it is put to a row with this mark there."""
-    exact = decode(stated(region, columns[a], mark == MISSING), columns[a])
-    return in_plain_words(exact, mark != UNUSUAL) if plain else exact
-
-
-def spoken(columns: Sequence[Column], plain: bool = True) -> Sequence[Column]:
-    """The columns for words put to one row. Plain words say "or missing" only to a row that is."""
-    return [replace(column, has_gaps=False) for column in columns] if plain else columns
-
-
-def can_be_plain(tree: Tree, columns: Sequence[Column]) -> bool:
-    """Whether the model knows its columns well enough for plain words. Imported trees do not."""
-    tested = [columns[a] for a in tree.used_attributes]
-    has_facts = any(column.surveyed or column.spread or column.categories for column in tested)
-    return has_facts or all(column.kind in RANKED for column in tested)
+def branch_condition(tree: Tree, child: int, columns: Sequence[Column]) -> Condition:
+    """What the edge into ``child`` asks, in symbols."""
+    a, region = narrowed({}, tree, child).popitem()
+    return decode(region, columns[a], columns[a].has_gaps)
 
 
 def branch_text(tree: Tree, child: int, columns: Sequence[Column]) -> str:
     """The label of the edge into ``child``, such as "≤ 30500" or "in {east, north} or missing"."""
-    attribute = tree.attribute[tree.parent[child]]
-    return _in_symbols(worded(columns, False, attribute, branch_region(tree, child), USUAL), "")
+    condition = branch_condition(tree, child, columns)
+    return str(condition).removeprefix(f"{condition.column.name} ")
 
 
 def columns_for(tree: Tree, names: Iterable[Any] | None, least: int = 0) -> Sequence[Column]:

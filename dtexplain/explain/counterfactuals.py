@@ -7,8 +7,8 @@ for every box, and then measured only for the boxes that tie for the fewest.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from numbers import Real
 from typing import Any
 
@@ -18,18 +18,18 @@ import pandas as pd
 from dtexplain.columns import Column, encoding, tables
 from dtexplain.columns.column import RANKED
 from dtexplain.columns.data_warnings import warn_of
-from dtexplain.columns.facts import amounts, one_hot_columns
+from dtexplain.columns.facts import one_hot_columns
 from dtexplain.columns.naming import by_position, positions
+from dtexplain.columns.ranked import amounts, exact_values
 from dtexplain.columns.tables import Table
-from dtexplain.explain.conditions import UNUSUAL, USUAL, rule_text, spoken, worded
 from dtexplain.explain.frames import WideFrame
-from dtexplain.explain.regions import Region, Regions, Side, leaf_regions, leaves_met
+from dtexplain.explain.regions import Box, Leaves, Region, Side, bits
+from dtexplain.explain.wording import UNUSUAL, Wording
 from dtexplain.messages import progress_bar
 from dtexplain.tree import Array, Tree
 
-_BLOCK_CELLS = 2**22  # pairs of a row and a box or region that are held at once, a byte each
+_BLOCK_CELLS = 2**22  # pairs of a row and a node that are held at once, four bytes each
 _FIXED = 0  # the way in which a fixed column may move
-_NO_LEAF = -1
 
 
 def permitted_ways(columns: Sequence[Column], fixed: Any, one_way: Any) -> dict[int, int]:
@@ -45,60 +45,59 @@ def permitted_ways(columns: Sequence[Column], fixed: Any, one_way: Any) -> dict[
 
 
 def _wanted(tree: Tree, to: Any) -> Array:
-    """Which nodes are leaves that predict a label, one of several, or a number in a range."""
+    """Which nodes predict a label, one of several, or a number in a range."""
     given = list(to) if np.ndim(to) else [to]
     if not tree.is_regression:
         labels = tree.classes.tolist()
         if not given or any(label not in labels for label in given):
             raise ValueError(f"to is {to!r}; it must be one of {labels}, or a list of them.")
-        return tree.is_leaf & np.isin(tree.decision, list(map(labels.index, given)))
+        return np.isin(tree.decision, list(map(labels.index, given)))
     ends = [end if bound is None else bound for bound, end in zip(given, (-np.inf, np.inf))]
     if len(given) != 2 or not all(isinstance(end, Real) for end in ends) or not ends[0] <= ends[1]:
         raise ValueError(f"to is {to!r}; it must be a range (low, high), with None for no bound.")
-    return tree.is_leaf & (ends[0] <= tree.prediction) & (tree.prediction <= ends[1])
+    return (ends[0] <= tree.prediction) & (tree.prediction <= ends[1])
 
 
 def counterfactuals(
-    tree: Tree,
-    columns: Sequence[Column],
-    table: Table,
-    X: Array,
-    to: Any,
-    ways: Mapping[int, int],
-    plain: bool,
+    wording: Wording, table: Table, X: Array, to: Any, ways: dict[int, int]
 ) -> pd.DataFrame:
     """The change for each row of a ``table``, which is ``X`` once encoded."""
+    tree = wording.tree
+    columns = wording.columns
     wanted = _wanted(tree, to)
-    leaves = tree.apply(X)
-    boxes = dict(sorted(leaf_regions(tree, wanted))) if wanted.any() else {}
-    attributes = sorted(set().union(*boxes.values()))
-    moves = {a: _Moves(boxes, a, columns[a], table, X[:, a], ways.get(a)) for a in attributes}
+    finder = Leaves(tree)
+    goals = {leaf: box for leaf, box in finder.boxes.items() if wanted[leaf]}
+    attributes = sorted(set().union(*goals.values()))
+    moves = {a: _Moves(goals, a, columns[a], table, X[:, a], ways.get(a)) for a in attributes}
 
     # Each row's answer is a leaf, and the attributes that must change for it to get there.
-    answers: list[Any] = [(leaf if wanted[leaf] else _NO_LEAF, ()) for leaf in leaves.tolist()]
-    for row, leaf, changed in _nearest(boxes, moves, np.flatnonzero(~wanted[leaves])):
-        answers[row] = (leaf, changed)
+    leaves = tree.apply(X)
+    answers: list[Any] = [(leaf if wanted[leaf] else None, ()) for leaf in leaves.tolist()]
+    rows = np.flatnonzero(~wanted[leaves])
+    blocks = np.array_split(rows, 1 + len(rows) * tree.n_nodes // _BLOCK_CELLS) if moves else []
+    for block in progress_bar("counterfactuals", len(blocks), "block", blocks):
+        for row, leaf, changed in _nearest(list(goals), moves, block):
+            answers[row] = (leaf, changed)
     group, distinct = pd.factorize(np.fromiter(answers, object))
     _check_dummies(columns, X, set().union(*(changed for _, changed in distinct)))
 
-    condition = cache(partial(worded, spoken(columns), plain))
+    unwanted = bits(~wanted[tree.leaves])
     found: list[Any] = []
     for leaf, changed in distinct:
-        if leaf == _NO_LEAF:
+        if leaf is None:
             found.append(("no change can work", None, None, ()))
             continue
+        box = _widened(goals[leaf], changed, finder, unwanted)
+        change = {a: region._replace(missing=False) for a, region in box.items() if a in changed}
         # "Is not c" in place of "is a or b" would invite a new category, which does not work.
-        rule = tuple(
-            condition(a, region, UNUSUAL if region.only else USUAL)
-            for a, region in _widened(tree, wanted, boxes[leaf], changed).items()
-            if a in changed
-        )
-        found.append((rule_text(rule) if rule else "no change is needed", len(rule), leaf, rule))
+        marks = {a: UNUSUAL for a in change if change[a].is_among}
+        text = wording.text(change, marks) if change else "no change is needed"
+        found.append((text, len(change), leaf, wording.rule(change, marks)))
     frame = WideFrame(found, columns=["change", "size", "leaf", "conditions"])
     return frame.astype({"change": "category", "size": "Int64", "leaf": "Int64"}).take(group)
 
 
-def _widened(tree: Tree, wanted: Array, box: Regions, changed: Sequence[int]) -> Regions:
+def _widened(box: Box, changed: Sequence[int], finder: Leaves, unwanted: int) -> Box:
     """The box, less any bound on a changed attribute beyond which every leaf is wanted too.
 
     Advice to earn "from 91 to 100" would otherwise suggest that 101 is too much.
@@ -109,9 +108,9 @@ def _widened(tree: Tree, wanted: Array, box: Regions, changed: Sequence[int]) ->
             continue
         above = Region(low=region.high, missing=False)
         below = Region(high=region.low, missing=False)
-        if all(wanted[leaf] for leaf in leaves_met(tree, box | {a: above})):
+        if not finder.reached(box | {a: above}, unwanted):
             box = box | {a: region._replace(high=np.inf)}
-        elif all(wanted[leaf] for leaf in leaves_met(tree, box | {a: below})):
+        elif not finder.reached(box | {a: below}, unwanted):
             box = box | {a: region._replace(low=-np.inf)}
     return box
 
@@ -121,24 +120,21 @@ class _Moves(Side):
 
     def __init__(
         self,
-        boxes: Mapping[int, Regions],
+        boxes: dict[int, Box],
         attribute: int,
         column: Column,
         table: Table,
         x: Array,
         way: int | None,
     ) -> None:
-        super().__init__(boxes.values(), attribute)
+        super().__init__(boxes, attribute)
         self.x = x
         self.way = way
 
         # No value is asked to go missing, nor to become a category that training never saw.
-        admits = self.admits
-        if column.categories is not None and len(column.categories) + column.rare == len(
-            self.codes
-        ):
-            admits = admits[:, :-1]
-        self.is_open = (self.low < self.high) & admits.any(axis=1) & (way != _FIXED)
+        n_seen = None if column.categories is None else len(column.categories) + column.rare
+        is_open = [r.has_values and (r.is_among or len(r.listed) != n_seen) for r in self.regions]
+        self.is_open = np.array(is_open) & (way != _FIXED)
 
         # Distances are measured on the values themselves, of which ranks say nothing.
         self.amount = x
@@ -146,7 +142,7 @@ class _Moves(Side):
         is_finite = np.isfinite(ends)
         if column.kind in RANKED and column.values:
             rows, distinct = encoding.factorize(tables.series_of(table, attribute), column)
-            values = encoding.exact_values(distinct, column) if len(distinct) else []
+            values = exact_values(distinct, column) if len(distinct) else []
             self.amount = encoding.by_row(amounts(values, column), rows)
             ends[is_finite] = amounts(column.values, column)[ends[is_finite].astype(int)]
         # A model that never saw its training rows has only its thresholds for a scale.
@@ -156,8 +152,8 @@ class _Moves(Side):
             self.first = np.floor(self.first) + 1
             self.last = np.floor(self.last)
 
-    def counts(self, rows: Array, barred: Any) -> Array:
-        """(regions, rows): 0 if the value is inside, 1 if it can move there, or else ``barred``."""
+    def counts(self, rows: Array) -> Array:
+        """(regions, rows): 0 if the value is inside, 1 if it can move there, or else infinity."""
         x = self.x[rows]
         can_move = self.is_open[:, None]
         # A missing value may be any value, so only a region with no far end is sure to lie its way.
@@ -165,7 +161,7 @@ class _Moves(Side):
             can_move = can_move & (np.where(np.isnan(x), np.inf, x) <= self.high[:, None])
         elif self.way == -1:
             can_move = can_move & ((x > self.low[:, None]) | (self.low[:, None] == -np.inf))
-        return np.asarray(~self.holds(x) * np.where(can_move, barred.dtype.type(1), barred))
+        return np.where(self.holds(x), 0, np.where(can_move, np.float32(1), np.inf))
 
     def distances(self, regions: Array, rows: Array) -> Array:
         """How far each value is from its region, in spreads; 1 where that has no measure."""
@@ -176,37 +172,20 @@ class _Moves(Side):
 
 
 def _nearest(
-    boxes: Mapping[int, Regions], moves: Mapping[int, _Moves], rows: Array
+    leaves: list[int], moves: dict[int, _Moves], rows: Array
 ) -> Iterator[tuple[int, int, tuple[int, ...]]]:
-    """Each of these rows that can enter a box, the nearest such leaf, and what must change."""
-    if not moves:
-        return
-    leaves = list(boxes)
-    attributes = np.array(list(moves))
-    # A barred move counts for more than any box can ask, in the least type that holds a box's sum.
-    most = max(map(len, boxes.values()))
-    barred = np.min_scalar_type(most * (most + 1)).type(most + 1)
-    step = 1 + _BLOCK_CELLS // (len(boxes) + sum(len(each.low) for each in moves.values()))
+    """Each of these rows that can enter one of the leaves, the nearest, and what must change."""
+    counts = {each: each.counts(rows) for each in moves.values()}
+    total: Any = sum(count[each.place] for each, count in counts.items())  # (leaves, rows)
+    box, row = np.nonzero((total == total.min(axis=0)) & np.isfinite(total))  # the pairs that tie
 
-    starts = range(0, len(rows), step)
-    for start in progress_bar("counterfactuals", len(starts), "block", starts):
-        block = rows[start : start + step]
-        counts = [each.counts(block, barred) for each in moves.values()]
-        total = sum(count[each.place] for count, each in zip(counts, moves.values()))
-        fewest = np.min(total, axis=0)
-        box, row = np.nonzero((total == fewest) & (fewest < barred))  # the pairs that tie
+    # (attributes, pairs): whether the attribute must change, and how far.
+    is_changed = np.array([count[each.place[box], row] for each, count in counts.items()])
+    distances = is_changed * [each.distances(each.place[box], rows[row]) for each in counts]
 
-        is_changed = np.empty((len(box), len(moves)), dtype=bool)
-        distance = np.zeros(len(box))
-        for k, each in enumerate(moves.values()):
-            regions = each.place[box]
-            is_changed[:, k] = counts[k][regions, row]
-            distance += is_changed[:, k] * each.distances(regions, block[row])
-
-        order = np.lexsort((box, distance, row))
-        _, first = np.unique(row[order], return_index=True)
-        for pair in order[first].tolist():
-            yield block[row[pair]], leaves[box[pair]], tuple(attributes[is_changed[pair]].tolist())
+    # Each row's pairs are in the order of their leaves, so a tie goes to the lowest.
+    for pair in pd.Series(sum(distances)).groupby(row).idxmin():
+        yield rows[row[pair]], leaves[box[pair]], tuple(compress(moves, is_changed[:, pair]))
 
 
 def _check_dummies(columns: Sequence[Column], X: Array, changed: set[int]) -> None:

@@ -7,12 +7,14 @@ from html import escape
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dtexplain.arguments import whole_numbers
 from dtexplain.columns import Column
-from dtexplain.explain.conditions import USUAL, branch_text, columns_for, rule_text, worded
+from dtexplain.explain.conditions import branch_condition, columns_for
 from dtexplain.explain.explanations import probabilities
 from dtexplain.explain.regions import leaf_regions
+from dtexplain.explain.wording import Wording
 from dtexplain.messages import count_text
 from dtexplain.metrics import measure
 from dtexplain.tree import Tree
@@ -52,7 +54,8 @@ def to_text(tree: Tree, names: Iterable[Any] | None = None, *, max_depth: int = 
     stack = list(reversed(tree.children(0))) or [0]
     while stack:
         node = stack.pop()
-        line = "│   " * (tree.depth[node] - 1) + _branch(tree, node, columns)
+        branch = branch_condition(tree, node, columns) if node else "always"
+        line = "│   " * (tree.depth[node] - 1) + str(branch)
         if tree.is_leaf[node]:
             line += f" → {predictions[node]}{_support(tree, node, probability[node])}"
         elif tree.depth[node] == max_depth:
@@ -61,12 +64,6 @@ def to_text(tree: Tree, names: Iterable[Any] | None = None, *, max_depth: int = 
             stack.extend(reversed(tree.children(node)))
         lines.append(line)
     return "\n".join(lines)
-
-
-def _branch(tree: Tree, node: int, columns: Sequence[Column]) -> str:
-    if node == 0:
-        return rule_text([])
-    return f"{columns[tree.attribute[tree.parent[node]]].name} {branch_text(tree, node, columns)}"
 
 
 def _support(tree: Tree, leaf: int, probability: float) -> str:
@@ -106,18 +103,15 @@ def percent(proportion: float) -> str:
 def to_html(tree: Tree, columns: Sequence[Column], title: str) -> str:
     """A title, the tree's threshold and sizes, and a table of the rules that cover most rows."""
     by_rows = tree.leaves[np.argsort(-tree.samples[tree.leaves], kind="stable")]
-    shown = by_rows[:MAX_RULES_SHOWN].tolist()
-    boxes = dict(leaf_regions(tree, np.isin(np.arange(tree.n_nodes), shown)))
-    predictions = prediction_texts(tree)
-    probability = probabilities(tree)
-    rows = []
-    for leaf in shown:
-        rule = [worded(columns, False, a, region, USUAL) for a, region in boxes[leaf].items()]
-        cells = {"rule": verbatim(rule_text(rule)), "prediction": verbatim(predictions[leaf])}
-        if not tree.is_regression:
-            cells["probability"] = percent(probability[leaf])
-        cells["samples"] = f"{tree.samples[leaf]:,}"
-        rows.append(_row("td", cells.values()))
+    shown = by_rows[:MAX_RULES_SHOWN]
+    boxes = dict(leaf_regions(tree, shown))
+    wording = Wording(tree, columns)
+    lines = pd.DataFrame(index=shown)
+    lines["rule"] = [wording.text(boxes[leaf], {}) for leaf in shown]
+    lines["prediction"] = pd.Series(prediction_texts(tree))
+    if not tree.is_regression:
+        lines["probability"] = list(map(percent, probabilities(tree)[shown]))
+    lines["samples"] = list(map("{:,}".format, tree.samples[shown]))
 
     sizes = measure(tree)
     summary = (
@@ -128,8 +122,7 @@ def to_html(tree: Tree, columns: Sequence[Column], title: str) -> str:
         summary += f" Here are the {len(shown)} that cover the most rows; rules() lists them all."
     if tree.cutoff is not None:
         summary = f"{verbatim(threshold_text(tree))}<br>{summary}"
-    head = _row("th", cells)
-    table = f'<table class="dataframe"><thead>{head}</thead><tbody>{"".join(rows)}</tbody></table>'
+    table = html_table(lines, "dataframe")
     return f'<div style="overflow-x:auto"><p>{verbatim(title)}<br>{summary}</p>{table}</div>'
 
 
@@ -139,5 +132,13 @@ def verbatim(text: object) -> str:
     return f'<code style="{style}">{escape(str(text))}</code>'
 
 
-def _row(tag: str, cells: Iterable[str]) -> str:
-    return "<tr>" + "".join(f'<{tag} style="text-align:left">{c}</{tag}>' for c in cells) + "</tr>"
+def html_table(frame: pd.DataFrame, css_class: str = "") -> str:
+    """A frame without its index. A cell with nothing in it shows a dash."""
+    head = _row("th", frame.columns)
+    body = "".join(_row("td", cells) for cells in frame.fillna("–").itertuples(index=False))
+    return f'<table class="{css_class}"><thead>{head}</thead><tbody>{body}</tbody></table>'
+
+
+def _row(tag: str, cells: Iterable[object]) -> str:
+    tagged = [f'<{tag} style="text-align:left">{verbatim(cell)}</{tag}>' for cell in cells]
+    return f"<tr>{''.join(tagged)}</tr>"

@@ -8,8 +8,6 @@ from io import BytesIO
 from os import PathLike
 from typing import Any
 
-import pandas as pd
-
 from dtexplain.explain.text import verbatim
 from dtexplain.io.files import replacing
 
@@ -71,17 +69,6 @@ class Report:
 def section(heading: str, text: str, *parts: str) -> str:
     """A heading of ours, a paragraph that may hold a user's words, and tables or pictures."""
     return f"<section><h2>{heading}</h2><p>{verbatim(text)}</p>{''.join(parts)}</section>"
-
-
-def table(frame: pd.DataFrame) -> str:
-    """A frame without its index. A cell with nothing in it shows a dash."""
-    head = _row("th", frame.columns)
-    rows = [_row("td", cells) for cells in frame.fillna("–").itertuples(index=False)]
-    return f"<table><thead>{head}</thead>{''.join(rows)}</table>"
-
-
-def _row(tag: str, cells: Any) -> str:
-    return "<tr>" + "".join(f"<{tag}>{verbatim(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def picture(figure: Any, alt: str) -> str:

@@ -19,8 +19,9 @@ from sklearn.metrics import r2_score
 from dtexplain.columns import renamed
 from dtexplain.explain.evidence import evidence
 from dtexplain.explain.explanations import probabilities
+from dtexplain.explain.text import html_table
 from dtexplain.plot import CLASS_COLOURS, plot_tree
-from dtexplain.report.markup import Report, picture, section, table
+from dtexplain.report.markup import Report, picture, section
 from dtexplain.tree import Array, Tree
 
 MOST_LINES = 24  # of rules, groups or classes; those with the most rows are shown
@@ -141,7 +142,7 @@ def _rules(rules: pd.DataFrame, trial: Trial) -> str:
         lines["Stated"] = shown["probability"].map(_rate)
     lines["Observed"] = _with_intervals(shown, is_rate=not trial.is_regression)
     lines["Test rows"] = shown["test_samples"]
-    return section("The rules", text + _left_out(len(rules), "rules"), table(lines))
+    return section("The rules", text + _left_out(len(rules), "rules"), html_table(lines))
 
 
 def _confusion(trial: Trial) -> str:
@@ -170,7 +171,9 @@ def _confusion(trial: Trial) -> str:
         )
     text += "The table gives counts, and the proportions of each true class."
     text += _left_out(len(lines), "classes")
-    return section("Right and wrong answers", text, table(lines.nlargest(MOST_LINES, "Test rows")))
+    return section(
+        "Right and wrong answers", text, html_table(lines.nlargest(MOST_LINES, "Test rows"))
+    )
 
 
 def _errors(model: Any, trial: Trial) -> str:
@@ -238,7 +241,7 @@ def _by_group(trial: Trial, groups: Any) -> str:
             "The false positive rate is that proportion among the others."
         )
     text += _left_out(len(lines), "groups")
-    return section("By group", text, table(lines.nlargest(MOST_LINES, "Test rows")))
+    return section("By group", text, html_table(lines.nlargest(MOST_LINES, "Test rows")))
 
 
 def _event(trial: Trial) -> str:

@@ -25,15 +25,23 @@ def wavy(seed, n=600):
     return X.mask(rng.random(X.shape) < 0.08), 1 * (score + rng.normal(0, 0.5, n) > 0.3)
 
 
+def overlap(first, second):
+    """Whether two regions share a value, or the missing value."""
+    codes = [*first.listed, *second.listed, np.inf]
+    share_a_code = np.dot(first.admits(codes), second.admits(codes))
+    share_a_range = max(first.low, second.low) < min(first.high, second.high)
+    return (share_a_code and share_a_range) or (first.missing and second.missing)
+
+
 def crossings(tree, direction):
     """The pairs of leaves between which a row can move, along one attribute, the wrong way."""
     found = 0
     for (one, box), (other, next_box) in product(leaf_regions(tree), repeat=2):
         for attribute, sign in direction.items():
             low, high = box.get(attribute, Region()), next_box.get(attribute, Region())
-            shared = [box[a] & next_box[a] for a in box.keys() & next_box.keys() - {attribute}]
+            shared = box.keys() & next_box.keys() - {attribute}
             is_below = low.has_values and high.has_values and low.high <= high.low
-            if is_below and all(region.has_values or region.missing for region in shared):
+            if is_below and all(overlap(box[a], next_box[a]) for a in shared):
                 found += sign * (tree.value[other, -1] - tree.value[one, -1]) < 0
     return found
 

@@ -1,9 +1,10 @@
 """A tree as one SQL CASE expression.
 
-``dialects`` says how the databases differ, ``writer`` writes a name, a value or a condition,
-``case`` puts the conditions together as the tree does, and ``sentences`` writes each row's rule.
+``syntax`` writes names and values, and ``dialects`` says how the databases differ in that.
+``fields`` writes the tests on one column, ``sentences`` each row's rule, and ``expression`` puts
+them together as the tree does.
 """
 
-from dtexplain.explain.sql.outputs import to_sql
+from dtexplain.explain.sql.expression import to_sql
 
 __all__ = ["to_sql"]

@@ -1,87 +1,11 @@
-"""How the databases differ, as templates in which ``{x}`` stands for a column or a value.
-
-sqlglot quotes names and text. It does not promise that a translated expression has the same value
-in every database, so whatever decides a row's branch is spelt out here.
-"""
+"""How the databases differ."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from math import inf
+from dataclasses import replace
 
 from dtexplain.columns.encoding import SPACES
-
-
-@dataclass(frozen=True)
-class Form:
-    """How one kind of column is compared with a threshold.
-
-    Attributes
-    ----------
-    column : The column's side of the comparison.
-    value : The threshold's side. A time is given as ``{local}`` on its own clock, as ``{utc}``, and
-        in ``{seconds}`` since 1970. A duration is given in ``{seconds}`` and as a ``{clock}``.
-    unreadable : A test for a cell of another kind, if the database would not raise an error itself.
-    """
-
-    column: str = "{x}"
-    value: str = "{x}"
-    unreadable: str | None = None
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """One database's way of saying what a tree needs.
-
-    Attributes
-    ----------
-    sqlglot : sqlglot's name for the dialect.
-    number : A float, with NaN read as NULL. An exponent makes a literal a 64-bit float.
-    flag : The same for a column of 0 and 1, which may be stored as booleans.
-    integer : A whole number too large for a float.
-    moment, instant : A date and time, without a time zone and with one.
-    time, duration : A time of day and a length of time. The second is None if there is no type.
-    text : A column as text that is compared character by character, whatever its collation.
-    trimmed : That ``{text}`` without the spaces round it: those of ``columns.encoding.SPACES``.
-    unpadded : Either side of a comparison of texts, so that a space at its end counts.
-    unicode_lower : Text in lower case, if LOWER may know only the letters from A to Z.
-    floats : A whole expression whose values are floats.
-    floor : A whole number that equals a number only if that is whole.
-    concatenation : What stands before, between and after pieces of text that are joined.
-    has_booleans : Whether TRUE and FALSE are values.
-    prefix : What stands before quoted text, so that it may hold any character.
-    special : Characters that a setting or a client may read as commands, even inside quotes.
-    character : One of those, by its code.
-    max_name : The most characters in a column's name.
-    max_bytes : The length of the longest statement, under the default settings.
-    max_nesting, max_terms : The most levels of CASE, and names and constants, in an expression.
-    """
-
-    sqlglot: str
-    text: str
-    trimmed: str
-    unpadded: str = "{x}"
-    number: Form = Form(value="{x}e0")
-    flag: Form = Form()
-    integer: Form = Form()
-    moment: Form = Form(value="TIMESTAMP '{local}'")
-    # An untyped literal takes the column's type, so a column with no zone is read as UTC. Adding
-    # nothing makes a column of text an error, where it would have been compared as text.
-    instant: Form = Form("({x} + INTERVAL '0 seconds')", "'{utc}+00:00'")
-    time: Form = Form(value="TIME '{x}'")
-    duration: Form | None = Form(value="INTERVAL '{seconds} seconds'")
-    unicode_lower: str = "LOWER({x})"
-    floats: str = "{x}"
-    floor: str = "FLOOR({x})"
-    concatenation: tuple[str, str, str] = ("(", " || ", ")")
-    has_booleans: bool = True
-    prefix: str = ""
-    special: str = ""
-    character: str = "CHAR({x})"
-    max_name: float = inf
-    max_bytes: float = inf
-    max_nesting: float = inf
-    max_terms: float = inf
+from dtexplain.explain.sql.syntax import Dialect, Form
 
 
 def _sqlite_time(text: str, value: str) -> Form:
@@ -104,8 +28,9 @@ _SQLITE_NUMBER = Form(unreadable="typeof({x}) = 'text'")
 _OUTER_SPACES = f"\\A[{SPACES}]+|[{SPACES}]+\\z".encode().hex()
 
 SQLITE = Dialect(
+    name="sqlite",
     sqlglot="sqlite",
-    text="CAST({x} AS TEXT) COLLATE BINARY",
+    as_text="CAST({x} AS TEXT) COLLATE BINARY",
     trimmed="TRIM({x}, CHAR(32, 9, 10, 13, 160, 12288))",
     number=_SQLITE_NUMBER,
     flag=_SQLITE_NUMBER,
@@ -121,15 +46,17 @@ SQLITE = Dialect(
     max_bytes=10**9,
 )
 DUCKDB = Dialect(
+    name="duckdb",
     sqlglot="duckdb",
-    text="(CAST({x} AS TEXT) COLLATE C)",
+    as_text="(CAST({x} AS TEXT) COLLATE C)",
     trimmed="TRIM({text}, E' \\t\\n\\r' || CHR(160) || CHR(12288))",
     number=Form("NULLIF(CAST({x} AS DOUBLE), 'NaN')", "{x}e0"),
     flag=Form("NULLIF(CAST({x} AS DOUBLE), 'NaN')"),
 )
 POSTGRESQL = Dialect(
+    name="postgresql",
     sqlglot="postgres",
-    text='(CAST({x} AS TEXT) COLLATE "C")',
+    as_text='(CAST({x} AS TEXT) COLLATE "C")',
     trimmed="BTRIM({text}, E' \\t\\n\\r\\u00a0\\u3000')",
     number=Form("NULLIF(CAST({x} AS FLOAT8), 'NaN')"),
     flag=Form(
@@ -143,8 +70,9 @@ POSTGRESQL = Dialect(
     max_bytes=10**9,
 )
 MYSQL = Dialect(
+    name="mysql",
     sqlglot="mysql",
-    text="CONVERT({x} USING utf8mb4) COLLATE utf8mb4_0900_bin",
+    as_text="CONVERT({x} USING utf8mb4) COLLATE utf8mb4_0900_bin",
     trimmed=f"REGEXP_REPLACE({{text}}, _utf8mb4 X'{_OUTER_SPACES}', '')",
     # UNIX_TIMESTAMP reads a TIMESTAMP whatever the connection's zone, even in the hour that comes
     # twice. It gives 0 or NULL for a DATETIME outside its range, such as one before 1970.
@@ -161,11 +89,15 @@ MYSQL = Dialect(
     max_bytes=64 * 2**20,
 )
 MARIADB = replace(
-    MYSQL, text="CONVERT({x} USING utf8mb4) COLLATE utf8mb4_nopad_bin", max_bytes=16 * 2**20
+    MYSQL,
+    name="mariadb",
+    as_text="CONVERT({x} USING utf8mb4) COLLATE utf8mb4_nopad_bin",
+    max_bytes=16 * 2**20,
 )
 SPARK = Dialect(
+    name="spark",
     sqlglot="spark",
-    text="CAST({x} AS STRING)",
+    as_text="CAST({x} AS STRING)",
     trimmed="BTRIM({text}, ' \\t\\n\\r\\u00a0\\u3000')",
     number=Form("NANVL(CAST({x} AS DOUBLE), NULL)", "{x}e0"),
     flag=Form("NANVL(CAST({x} AS DOUBLE), NULL)"),
@@ -176,8 +108,9 @@ SPARK = Dialect(
     special="$",  # ${name} is replaced by a setting's value
 )
 BIGQUERY = Dialect(
+    name="bigquery",
     sqlglot="bigquery",
-    text="COLLATE(CAST({x} AS STRING), '')",
+    as_text="COLLATE(CAST({x} AS STRING), '')",
     trimmed="TRIM({text}, ' \\t\\n\\r\\u00a0\\u3000')",
     number=Form("IF(IS_NAN({x}), NULL, CAST({x} AS FLOAT64))"),
     flag=Form(
@@ -191,8 +124,9 @@ BIGQUERY = Dialect(
     max_bytes=1_024_000,
 )
 SQLSERVER = Dialect(
+    name="sqlserver",
     sqlglot="tsql",
-    text="CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2",
+    as_text="CAST({x} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2",
     trimmed="TRIM(N' ' + NCHAR(9) + NCHAR(10) + NCHAR(13) + NCHAR(160) + NCHAR(12288) FROM {text})",
     unpadded="({x} + N'.')",
     # With a T, a date is read the same way in every language.
@@ -212,12 +146,6 @@ SQLSERVER = Dialect(
 )
 
 DIALECTS = {
-    "sqlite": SQLITE,
-    "duckdb": DUCKDB,
-    "postgresql": POSTGRESQL,
-    "mysql": MYSQL,
-    "mariadb": MARIADB,
-    "spark": SPARK,
-    "bigquery": BIGQUERY,
-    "sqlserver": SQLSERVER,
+    each.name: each
+    for each in (SQLITE, DUCKDB, POSTGRESQL, MYSQL, MARIADB, SPARK, BIGQUERY, SQLSERVER)
 }
