@@ -22,7 +22,7 @@ import pandas as pd
 from dtexplain.columns import data_warnings, tables
 from dtexplain.columns.column import LEAST_ROWS, RANKED, Column
 from dtexplain.columns.naming import name_of, positions
-from dtexplain.columns.ranked import exact_values as exact_values
+from dtexplain.columns.ranked import exact_values
 from dtexplain.columns.tables import NUMERIC, Table
 from dtexplain.tree import Array
 

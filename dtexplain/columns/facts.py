@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from dtexplain.columns.column import RANKED, Column
-from dtexplain.columns.ranked import amounts as amounts
-from dtexplain.columns.ranked import between
+from dtexplain.columns.ranked import amounts, between
 from dtexplain.tree import Array, Tree
 
 _SPREAD_VALUES = 2048  # evenly spaced in their order, these tell the spread of times well enough
