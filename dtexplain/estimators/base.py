@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils import estimator_html_repr
 
 from dtexplain import criteria, pruning, values
@@ -26,7 +26,7 @@ from dtexplain.estimators import decisions, inputs, targets
 from dtexplain.estimators.targets import check_index
 from dtexplain.explain import explanations, sql, text
 from dtexplain.explain.counterfactuals import counterfactuals, permitted_ways
-from dtexplain.explain.evidence import evidence
+from dtexplain.explain.evidence import Trial, evidence
 from dtexplain.explain.frames import WideFrame
 from dtexplain.explain.reasons import reasons
 from dtexplain.explain.wording import Wording, can_be_plain
@@ -204,11 +204,8 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix of shape (rows, nodes), with a 1 where the row passes the node."""
         leaves, leaf_of_row = np.unique(self.apply(X), return_inverse=True)
-        paths = [self.tree_.path(leaf) for leaf in leaves]
-        nodes = np.concatenate(paths)
-        starts = np.cumsum([0, *map(len, paths)])
-        shape = len(leaves), self.tree_.n_nodes
-        return sparse.csr_matrix((np.ones_like(nodes), nodes, starts), shape)[leaf_of_row]
+        marker = MultiLabelBinarizer(classes=range(self.tree_.n_nodes), sparse_output=True)
+        return marker.fit_transform(map(self.tree_.path, leaves)).sorted_indices()[leaf_of_row]
 
     # Measuring
 
@@ -273,27 +270,26 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             tree, wording.columns, conditions=True, plain=wording.plain, label=index
         )
         if listed:
-            sets = [[c for c in r if c.column.kind == "category"] for r in table["conditions"]]
-            table["listed"] = [sum(len(c.among or c.not_among) for c in rule) for rule in sets]
+            table["listed"] = [
+                sum(len(each.listed) for each in rule if each.column.kind == "category")
+                for rule in table["conditions"]
+            ]
         if (X is None) != (y is None) or (X is None and sample_weight is not None):
             raise ValueError("rules takes both X and y, the rows of a test set, or neither.")
         if X is not None:
-            table = table.join(self._evidence(X, y, sample_weight, index))
+            trial = self._trial(tree, X, y, sample_weight, label)
+            estimates = tree.prediction[tree.leaves] if tree.is_regression else ()
+            table = table.join(evidence(trial.outcome, trial.leaves, trial.weights, estimates))
             table["test_samples"] = table["test_samples"].fillna(0).astype(int)
         return table if conditions else table.drop(columns="conditions")
 
-    def _evidence(self, X: Any, y: Any, weights: Any, label: int | None) -> pd.DataFrame:
-        """What a test set says of each leaf that it reaches."""
+    def _trial(self, tree: Tree, X: Any, y: Any, weights: Any, label: Any) -> Trial:
+        """Check a test set, and put it to one of the model's trees."""
         check_index(X, y=y, sample_weight=weights)
-        tree = self.tree_
-        leaves = self.apply(X)
-        y = targets.checked_outcomes(y, len(leaves), tree.classes)
-        if weights is not None:
-            weights = targets.checked_weights(weights, len(leaves))
-        if tree.is_regression:
-            return evidence(y, leaves, weights, tree.prediction[tree.leaves])
-        claimed = tree.classes.astype(object)[tree.decision[leaves] if label is None else [label]]
-        return evidence(y.astype(object) == claimed, leaves, weights)
+        rows = self._encode(X)
+        y = targets.checked_outcomes(y, len(rows), tree.classes)
+        weights = targets.checked_weights(1 if weights is None else weights, len(y))
+        return Trial(tree, rows, y, weights, label)
 
     def explain(
         self,
@@ -445,15 +441,14 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         -------
         The page. It shows itself in a notebook, and ``to_html`` writes it.
         """
-        from dtexplain.report.sections import Trial, report  # here, since it loads matplotlib
+        from dtexplain.report.sections import report  # here, since it loads matplotlib
 
         check_index(X, y=y, sample_weight=sample_weight, groups=groups)
-        rows = self._encode(X)
-        tree = self.grown_tree_
-        y = targets.checked_outcomes(y, len(rows), tree.classes)
-        weights = targets.checked_weights(1 if sample_weight is None else sample_weight, len(y))
-        trial = Trial.of(tree, rows, y, weights, label)
-        rules = self.rules(X, y, weights, label=trial.label, plain=True, names=names)
+        tree = self._fitted()
+        if label is None and len(tree.classes) == 2:
+            label = tree.classes[tree.weights[0].argmin() if tree.cutoff is None else tree.flagged]
+        trial = self._trial(self.grown_tree_, X, y, sample_weight, label)
+        rules = self.rules(X, y, sample_weight, label=label, plain=True, names=names)
         return report(self, names, rules, trial, groups)
 
     # Exporting
@@ -621,13 +616,12 @@ class TreeClassifier(ClassifierMixin, TreeEstimator):  # type: ignore[misc]
         ValueError
             If there are too few cases to tell, or if only flagging every row would do.
         """
-        check_index(X, y=y)
-        rows = self._encode(X)
+        index = self._fitted().index_of(label)
         tree = self.grown_tree_
-        risk = tree.value[:, tree.index_of(label)]
-        is_case = targets.checked_outcomes(y, len(rows), tree.classes) == label
-        of_cases = risk[tree.apply(rows)][is_case]
-        threshold = decisions.threshold_for(of_cases, risk[tree.leaves], sensitivity, confidence)
+        trial = self._trial(tree, X, y, None, label)
+        risks = tree.value[tree.leaves, index]
+        of_cases = trial.stated[trial.outcome]
+        threshold = decisions.threshold_for(of_cases, risks, sensitivity, confidence)
         return self.with_threshold(threshold, label)
 
     def __sklearn_clone__(self) -> Self:

@@ -155,13 +155,20 @@ class _Moves(Side):
     def counts(self, rows: Array) -> Array:
         """(regions, rows): 0 if the value is inside, 1 if it can move there, or else infinity."""
         x = self.x[rows]
+        low = self.low[:, None]
+        high = self.high[:, None]
+        is_inside = (low < x) & (x <= high)
+        if self.has_lists:
+            is_inside &= self.admits[:, pd.Index(self.codes).get_indexer(x)]  # -1 is the last code
+        is_inside[:, np.isnan(x)] = self.missing[:, None]
+
         can_move = self.is_open[:, None]
         # A missing value may be any value, so only a region with no far end is sure to lie its way.
         if self.way == 1:
-            can_move = can_move & (np.where(np.isnan(x), np.inf, x) <= self.high[:, None])
+            can_move = can_move & ((x <= high) | np.isinf(high))
         elif self.way == -1:
-            can_move = can_move & ((x > self.low[:, None]) | (self.low[:, None] == -np.inf))
-        return np.where(self.holds(x), 0, np.where(can_move, np.float32(1), np.inf))
+            can_move = can_move & ((low < x) | np.isinf(low))
+        return np.where(is_inside, 0, np.where(can_move, np.float32(1), np.inf))
 
     def distances(self, regions: Array, rows: Array) -> Array:
         """How far each value is from its region, in spreads; 1 where that has no measure."""

@@ -110,14 +110,6 @@ class Side:
         self.codes = [*set().union(*listed), inf]
         self.admits = np.array([region.admits(self.codes) for region in self.regions])
 
-    def holds(self, x: Array) -> Array:
-        """(regions, values): whether the region holds the value."""
-        inside: Array = (self.low[:, None] < x) & (x <= self.high[:, None])
-        if self.has_lists:
-            inside &= self.admits[:, pd.Index(self.codes).get_indexer(x)]  # -1 is the last code
-        inside[:, np.isnan(x)] = self.missing[:, None]
-        return inside
-
     def meets(self, region: Region, with_gaps: bool) -> int:
         """The boxes that share a value with a region, or if it is taken ``with_gaps``, a gap."""
         common = np.maximum(self.low, region.low) < np.minimum(self.high, region.high)

@@ -6,7 +6,6 @@ from :func:`~dtexplain.explain.evidence.evidence`.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from math import floor, log10
 from typing import Any
 
@@ -17,62 +16,15 @@ from matplotlib.figure import Figure
 from sklearn.metrics import r2_score
 
 from dtexplain.columns import renamed
-from dtexplain.explain.evidence import evidence
-from dtexplain.explain.explanations import probabilities
+from dtexplain.explain.evidence import Trial, evidence
 from dtexplain.explain.text import html_table
 from dtexplain.plot import CLASS_COLOURS, plot_tree
 from dtexplain.report.markup import Report, picture, section
-from dtexplain.tree import Array, Tree
+from dtexplain.tree import Array
 
 MOST_LINES = 24  # of rules, groups or classes; those with the most rows are shown
 _MOST_COLUMNS = 6  # of predicted classes; past this, only the right answers are counted
 _CALIBRATION_BINS = 8
-
-
-@dataclass(frozen=True)
-class Trial:
-    """The test rows, and what the model said of them. Each array has an entry for each row."""
-
-    y: Array
-    weights: Array
-    predicted: Array
-    stated: Array  # a regressor's estimate, or the probability of ``label``
-    label: Any  # None in regression, or if ``stated`` is for each row's predicted class
-
-    @classmethod
-    def of(cls, tree: Tree, X: Array, y: Array, weights: Array, label: Any) -> Trial:
-        """Put encoded rows to a grown tree, choosing the label if two classes leave a choice."""
-        index = None if label is None else tree.index_of(label)
-        if index is None and len(tree.classes) == 2:
-            index = int(tree.weights[0].argmin()) if tree.cutoff is None else tree.flagged
-        leaves = tree.apply(X)
-        predicted = tree.prediction[leaves]
-        if tree.is_regression:
-            return cls(y, weights, predicted, predicted, None)
-        label = None if index is None else tree.classes.tolist()[index]
-        stated = probabilities(tree, index)[leaves]
-        return cls(y.astype(object), weights, predicted.astype(object), stated, label)
-
-    @property
-    def is_regression(self) -> bool:
-        """Whether the model predicts numbers."""
-        return self.stated is self.predicted
-
-    @property
-    def outcome(self) -> Array:
-        """What ``stated`` estimates: the row's number, or whether it is of that class."""
-        if self.is_regression:
-            return self.y
-        return np.asarray(self.y == (self.predicted if self.label is None else self.label))
-
-    def means(self, values: Array, groups: Any = 0, among: Any = ...) -> pd.Series:
-        """The mean of ``values`` in each group, with its interval, in words. A mask picks rows."""
-        groups = np.broadcast_to(groups, len(values))
-        weights = self.weights[among]
-        if not weights.any():
-            return pd.Series(dtype=object)
-        found = evidence(values[among], groups[among], weights)
-        return _with_intervals(found, is_rate=values.dtype == bool)
 
 
 def report(model: Any, names: Any, rules: pd.DataFrame, trial: Trial, groups: Any) -> Report:
@@ -128,52 +80,46 @@ def _tree(model: Any, names: Any) -> str:
 
 
 def _rules(rules: pd.DataFrame, trial: Trial) -> str:
-    shown = rules.nlargest(MOST_LINES, "samples")
-    lines = pd.DataFrame({"Rule": shown["rule"]})
+    lines = pd.DataFrame({"Rule": rules.rule})
     if trial.is_regression:
         text = "Each row meets one rule. Its estimate stands beside the mean of its test rows."
-        lines["Estimate"] = shown["prediction"].map(_amount)
+        lines["Estimate"] = rules.prediction.map(_amount)
     else:
         text = (
             f"Each row meets one rule. “Stated” is the model's probability of {_event(trial)} for "
             "the rule as a whole, and “observed” is the rate among its test rows."
         )
-        lines["Answer"] = shown["prediction"]
-        lines["Stated"] = shown["probability"].map(_rate)
-    lines["Observed"] = _with_intervals(shown, is_rate=not trial.is_regression)
-    lines["Test rows"] = shown["test_samples"]
-    return section("The rules", text + _left_out(len(rules), "rules"), html_table(lines))
+        lines["Answer"] = rules.prediction
+        lines["Stated"] = rules.probability.map(_rate)
+    lines["Observed"] = _with_intervals(rules, trial.outcome)
+    lines["Test rows"] = rules.test_samples
+    return _listing("The rules", text, lines, rules.samples, "rules")
 
 
 def _confusion(trial: Trial) -> str:
     is_right = trial.predicted == trial.y
-    truth, classes = pd.factorize(trial.y)
-    counts = pd.Series(truth).value_counts()
-    lines = pd.DataFrame({"Truly": classes, "Test rows": counts}, range(len(classes)))
+    truth, lines = _counted("Truly", trial.y)
     answers = np.unique(trial.predicted)
     if len(answers) > _MOST_COLUMNS:
-        lines["Answered rightly"] = trial.means(is_right, truth)
+        lines["Answered rightly"] = _means(trial, is_right, truth)
     else:
         for answer in answers:
             is_answer = trial.predicted == answer
             count = pd.Series(is_answer).groupby(truth).sum().map("{:,}, or ".format)
-            lines[f"Answered “{answer}”"] = count + trial.means(is_answer, truth)
+            lines[f"Answered “{answer}”"] = count + _means(trial, is_answer, truth)
     commonest = np.bincount(truth, trial.weights).argmax()
     text = (
-        f"The answer is right for {trial.means(is_right).iloc[0]} of the rows. Always answering "
-        f"“{classes[commonest]}” would be right for {trial.means(truth == commonest).iloc[0]}. "
+        f"The answer is right for {_mean(trial, is_right)} of the rows. Always answering "
+        f"“{lines.Truly[commonest]}” would be right for {_mean(trial, truth == commonest)}. "
     )
     is_flagged = trial.predicted == trial.label
     if trial.weights[is_flagged].any():
         text += (
-            f"The model answers “{trial.label}” for {trial.means(is_flagged).iloc[0]} of the rows, "
-            f"and is right for {trial.means(is_right, among=is_flagged).iloc[0]} of those. "
+            f"The model answers “{trial.label}” for {_mean(trial, is_flagged)} of the rows, and is "
+            f"right for {_mean(trial, is_right, among=is_flagged)} of those. "
         )
     text += "The table gives counts, and the proportions of each true class."
-    text += _left_out(len(lines), "classes")
-    return section(
-        "Right and wrong answers", text, html_table(lines.nlargest(MOST_LINES, "Test rows"))
-    )
+    return _listing("Right and wrong answers", text, lines, lines["Test rows"], "classes")
 
 
 def _errors(model: Any, trial: Trial) -> str:
@@ -182,9 +128,9 @@ def _errors(model: Any, trial: Trial) -> str:
     r2 = r2_score(trial.y, trial.predicted, sample_weight=trial.weights)
     return section(
         "Errors",
-        f"An estimate is off by {trial.means(abs(error)).iloc[0]} on average. Giving every row the "
-        f"training mean would be off by {trial.means(abs(baseline)).iloc[0]}. The mean of estimate "
-        f"minus truth is {trial.means(error).iloc[0]}, and R² is {r2:.2f}.",
+        f"An estimate is off by {_mean(trial, abs(error))} on average. Giving every row the "
+        f"training mean would be off by {_mean(trial, abs(baseline))}. The mean of estimate minus "
+        f"truth is {_mean(trial, error)}, and R² is {r2:.2f}.",
     )
 
 
@@ -192,11 +138,11 @@ def _calibration(trial: Trial) -> str:
     # Rows with the same estimate have the same rank, so they stay in one bin.
     rank = pd.Series(trial.stated).rank(pct=True)
     bins = np.ceil(_CALIBRATION_BINS * rank).to_numpy(int)
-    stated = evidence(trial.stated, bins, trial.weights)["observed"]
+    stated = evidence(trial.stated, bins, trial.weights).observed
     found = evidence(trial.outcome, bins, trial.weights)
     ax = Figure(figsize=(3.4, 2.0), layout="constrained").subplots()
-    ax.vlines(stated, found["low"], found["high"], color=CLASS_COLOURS[0])
-    ax.plot(stated, found["observed"], "o", color=CLASS_COLOURS[0], markersize=4)
+    ax.vlines(stated, found.low, found.high, color=CLASS_COLOURS[0])
+    ax.plot(stated, found.observed, "o", color=CLASS_COLOURS[0], markersize=4)
     ax.axline((stated.mean(), stated.mean()), slope=1, color="grey", linewidth=1, linestyle="--")
     ax.locator_params(nbins=4)
     ax.tick_params(labelsize=8)
@@ -217,46 +163,64 @@ def _by_group(trial: Trial, groups: Any) -> str:
             f"{len(trial.y):,} rows, as a column of X does."
         )
     groups = pd.Series(groups)
-    group, names = pd.factorize(groups, use_na_sentinel=False)
-    names = ["(missing)" if pd.isna(name) else name for name in names]
-    lines = pd.DataFrame({str(groups.name or "Group"): names})
-    lines["Test rows"] = np.bincount(group)
-    if trial.is_regression:
-        error = trial.predicted - trial.y
-        lines["Mean of the truth"] = trial.means(trial.y, group)
-        lines["Estimate minus truth"] = trial.means(error, group)
-        lines["Off by"] = trial.means(abs(error), group)
-    elif trial.label is None:
-        lines["Answered rightly"] = trial.means(trial.outcome, group)
-    else:
-        is_flagged = trial.predicted == trial.label
-        lines[f"Truly “{trial.label}”"] = trial.means(trial.outcome, group)
-        lines[f"Answered “{trial.label}”"] = trial.means(is_flagged, group)
-        lines["Sensitivity"] = trial.means(is_flagged, group, among=trial.outcome)
-        lines["False positive rate"] = trial.means(is_flagged, group, among=~trial.outcome)
+    group, lines = _counted(str(groups.name or "Group"), groups)
     text = "A small group has wide intervals, and among many groups some will differ by chance."
-    if trial.label is not None:
+    label = trial.label
+    outcome = trial.outcome
+    if trial.is_regression:
+        error = trial.predicted - outcome
+        lines["Mean of the truth"] = _means(trial, outcome, group)
+        lines["Estimate minus truth"] = _means(trial, error, group)
+        lines["Off by"] = _means(trial, abs(error), group)
+    elif label is None:
+        lines["Answered rightly"] = _means(trial, outcome, group)
+    else:
+        is_flagged = trial.predicted == label
+        lines[f"Truly “{label}”"] = _means(trial, outcome, group)
+        lines[f"Answered “{label}”"] = _means(trial, is_flagged, group)
+        lines["Sensitivity"] = _means(trial, is_flagged, group, among=outcome)
+        lines["False positive rate"] = _means(trial, is_flagged, group, among=~outcome)
         text += (
-            f" Sensitivity is the proportion answered “{trial.label}” among those that truly are. "
-            "The false positive rate is that proportion among the others."
+            f" Sensitivity is the proportion answered “{label}” among those that truly are. The "
+            "false positive rate is that proportion among the others."
         )
-    text += _left_out(len(lines), "groups")
-    return section("By group", text, html_table(lines.nlargest(MOST_LINES, "Test rows")))
+    return _listing("By group", text, lines, lines["Test rows"], "groups")
+
+
+# What the sections share
 
 
 def _event(trial: Trial) -> str:
     return "its answer being right" if trial.label is None else f"“{trial.label}”"
 
 
-def _left_out(count: int, things: str) -> str:
-    if count <= MOST_LINES:
-        return ""
-    return f" Only the {MOST_LINES} largest of {count:,} {things} are shown."
+def _counted(title: str, values: Any) -> tuple[Array, pd.DataFrame]:
+    """Each row's number among the different values, and a table with a line for each of those."""
+    group, names = pd.factorize(values, use_na_sentinel=False)
+    names = ["(missing)" if pd.isna(name) else name for name in names]
+    return group, pd.DataFrame({title: names, "Test rows": np.bincount(group)})
 
 
-def _with_intervals(found: pd.DataFrame, is_rate: bool) -> pd.Series:
-    """Each line of a table of evidence in words, such as "23% (20% to 26%)"."""
-    write = _rate if is_rate else _amount
+def _listing(heading: str, text: str, lines: pd.DataFrame, sizes: pd.Series, things: str) -> str:
+    """A section that ends in a table of some things, the largest first."""
+    if len(lines) > MOST_LINES:
+        text += f" Only the {MOST_LINES} largest of {len(lines):,} {things} are shown."
+    return section(heading, text, html_table(lines.loc[sizes.nlargest(MOST_LINES).index]))
+
+
+def _means(trial: Trial, values: Array, groups: Any, among: Any = True) -> pd.Series:
+    """The mean of ``values`` in each group, in words. The mask ``among`` picks the rows."""
+    return _with_intervals(evidence(values, groups, trial.weights * among), values)
+
+
+def _mean(trial: Trial, values: Array, among: Any = True) -> Any:
+    """The same, with all the rows in one group."""
+    return _means(trial, values, 0, among)[0]
+
+
+def _with_intervals(found: pd.DataFrame, values: Array) -> pd.Series:
+    """Each line of the evidence on some values in words, such as "23% (20% to 26%)"."""
+    write = _rate if values.dtype == bool else _amount
     found = found.dropna(subset="observed")
     texts = [
         write(mean) if np.isnan(low) else f"{write(mean)} ({write(low)} to {write(high)})"
