@@ -95,19 +95,13 @@ def from_sklearn(model: Any, *, member: int | None = None, columns: Any = None) 
     for step in steps:
         sources = traced(step, sources)
     tree = _converted(original.tree_, getattr(last, "classes_", None), sources)
-    with_missing = _attributes_with_missing(tree)
-    numbered = labels.inferred_type == "integer"
-    found = []
-    for i, label in enumerate(labels):
-        column = Column(name_of(label), has_gaps=i in with_missing, numbered=numbered)
-        found.append(_as_used(column, [source for source in sources if source.column == i]))
 
     imported: Any = ImportedRegressor()
     if not tree.is_regression:
         imported = ImportedTree(criterion=original.criterion)
     if names is not None:
         imported.feature_names_in_ = names.copy()
-    return imported._keep(tree, found)
+    return imported._keep(tree, _columns(labels, sources, tree))
 
 
 def unwrapped(model: Any) -> tuple[list[Any], Any]:
@@ -146,17 +140,25 @@ def _the_tree(model: Any, member: int | None) -> Any:
     return model
 
 
-def _as_used(column: Column, uses: list[Source]) -> Column:
-    """A raw column, as the tree's inputs use it."""
-    if not uses:
-        return replace(column, kind="ignored")
-    categories = uses[0].categories
-    if any(use.categories is not categories for use in uses):
-        raise TypeError(f"The pipeline gives the tree {column.name!r} in two forms; keep only one.")
-    if categories is None:
-        return column
-    values = tuple(plain_values(categories.dropna()))
-    return replace(column, kind="category", values=values, has_gaps=bool(categories.hasnans))
+def _columns(labels: pd.Index, sources: list[Source], tree: Tree) -> list[Column]:
+    """The raw table's columns, as the tree's inputs use them."""
+    numbered = labels.inferred_type == "integer"
+    columns = [Column(name_of(label), "ignored", numbered=numbered) for label in labels]
+    with_missing = _attributes_with_missing(tree)
+    first_form: dict[int, Any] = {}  # each column's categories, or None if it is used as it is
+    for i, categories, _, _ in sources:
+        if first_form.setdefault(i, categories) is not categories:
+            raise TypeError(
+                f"The pipeline gives the tree {columns[i].name!r} in two forms; keep only one."
+            )
+    for i, categories in first_form.items():
+        if categories is None:
+            columns[i] = replace(columns[i], kind="number", has_gaps=i in with_missing)
+        else:
+            values = tuple(plain_values(categories.dropna()))
+            has_gaps = bool(categories.hasnans)
+            columns[i] = replace(columns[i], kind="category", values=values, has_gaps=has_gaps)
+    return columns
 
 
 def _converted(old: Any, classes: Array | None, sources: list[Source]) -> Tree:
