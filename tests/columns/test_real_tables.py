@@ -248,6 +248,12 @@ def test_dates_beside_numbers_in_any_unit():
         assert model.predict(X.astype({"day": f"M8[{unit}]"})).tolist() == [0, 1, 2, 3]
 
 
+def test_a_date_and_its_midnight_are_one_value():
+    x = [datetime.date(2024, 1, 1), datetime.datetime(2024, 1, 1), datetime.date(2024, 1, 3)]
+    model = fit(pd.Series(x, dtype=object), [0, 1, 2])
+    assert rules(model) == ["x ≤ 2024-01-02", "x > 2024-01-02"]
+
+
 def test_time_zones_are_compared_as_instants():
     x = dates("2024-01-01 10:00Z", "2024-01-01 11:00Z")
     model = fit(x, [0, 1])
