@@ -1,4 +1,5 @@
 import ast
+import gc
 import json
 import os
 from pathlib import Path
@@ -9,6 +10,8 @@ from helpers.growing import method  # noqa: F401
 from helpers.pages import BOOK, ROOT
 
 matplotlib.use("Agg")
+# By default Python looks for garbage after every 700 new objects, and mostly finds none.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Run the chapters side by side, a core each. Left to itself, Sphinx runs one at a time."""
 
+import gc
 import os
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryDirectory
@@ -8,11 +9,18 @@ import nbformat
 from nbclient import NotebookClient
 
 RUNS = {}  # for each chapter still to be read, the future of its executed text
+# By default Python looks for garbage after every 700 new objects. Imports, figures and Sphinx's
+# trees make millions that stay, so most of that search is in vain.
+PATIENCE = 100_000
+KERNEL_OPTIONS = [f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({PATIENCE})"]
 
 
 def run(notebook, timeout):
     with TemporaryDirectory() as empty:
-        NotebookClient(notebook, timeout=timeout, coalesce_streams=True).execute(cwd=empty)
+        client = NotebookClient(
+            notebook, timeout=timeout, coalesce_streams=True, extra_arguments=KERNEL_OPTIONS
+        )
+        client.execute(cwd=empty)
     notebook.metadata.mystnb = {"execution_mode": "off"}  # so that it is not run again
     return nbformat.writes(notebook)
 
@@ -38,6 +46,7 @@ def abandon(app, error):
 
 
 def setup(app):
+    gc.set_threshold(PATIENCE)
     app.connect("env-before-read-docs", start)
     app.connect("source-read", collect)
     app.connect("build-finished", abandon)
