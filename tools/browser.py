@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 SUB_PATH = "/courses/trees/"  # GitHub Pages, too, serves a site below the root
 PHONE = {"width": 390, "height": 740}
 LAPTOP = {"width": 1280, "height": 800}
+HEADLESS_SHELL = "chromium-headless-shell"  # the same engine, without the cost of a window
 FLAGS = [
     "--disable-quic",
     "--disable-gpu",  # without a screen it is imitated, which is slower than doing without
@@ -49,8 +50,9 @@ def serve(folder):
 
 @contextmanager
 def chromium():
-    """Start the browser that CHROMIUM names, by default ``chromium`` on the PATH."""
-    name = os.environ.get("CHROMIUM", "chromium")
+    """Start the browser that CHROMIUM names, by default the Chromium on the PATH."""
+    usual = HEADLESS_SHELL if shutil.which(HEADLESS_SHELL) else "chromium"
+    name = os.environ.get("CHROMIUM", usual)
     program = shutil.which(name)
     if program is None:
         raise FileNotFoundError(f"No {name} found. Install Chromium, or set CHROMIUM to its path.")
