@@ -63,7 +63,7 @@ def grow(root: Level, choose: Splitter, pre_prune: PrePruner | None = None) -> T
         nodes.append(step.children.nodes)
         numbers = n_nodes + step.opened
         n_nodes += len(step.children.nodes.samples)
-    tree = _assemble(root, made, subsets, Statistics.joined(nodes))
+    tree = _assemble(made, subsets, Statistics.joined(nodes), root.training.classes)
     value = root.criterion.value(tree.statistics)
     if (value != tree.value).any():  # a tree stores only values that its statistics do not give
         tree = replace(tree, estimates=value)
@@ -74,9 +74,8 @@ class _Made(NamedTuple):
     """Some splits, before their thresholds are placed."""
 
     node: Array  # its number in the tree
-    ordering: Array
-    low: Array  # the highest rank that goes left
-    high: Array  # the lowest rank that goes right
+    attribute: Array
+    beside: Array  # (splits, 2): the highest value that goes left, and the lowest that goes right
     missing_side: Array  # -1 if the node's missing values went left, 1 if right, 0 if it had none
 
 
@@ -85,17 +84,30 @@ def _record(step: Step, numbers: Array) -> tuple[_Made, Subsets]:
     level, splits, children, _ = step
     orderings = level.orderings
     ordering = splits.ordering[children.parents]
-    low = splits.threshold[children.parents]
-    high = least_in(children.of_row, children.rank, 2 * len(numbers))[1::2]
+    attribute = orderings.attribute[splits.ordering]  # of each node
+    X = level.training.X
+    beside = X[_rows_beside(level, children), attribute[children.parents, None]]
     missing_side = np.zeros(len(numbers) + 1)  # the last is for the spare pair of children
     subsets: Subsets = {}
     if len(orderings.missing_first) or len(orderings.of_categories):
-        attribute = orderings.attribute[splits.ordering].take(level.node)
-        x = level.training.X[level.rows, attribute]  # the value by which each row was sent
+        x = X[level.rows, attribute.take(level.node)]  # the value by which each row was sent
         with_missing = children.of_row[np.isnan(x)]
         missing_side[with_missing // 2] = np.where(with_missing % 2, 1, -1)
         subsets = _subsets(orderings.is_category[ordering], children.of_row, x, numbers)
-    return _Made(numbers, ordering, low, high, missing_side[:-1]), subsets
+    return _Made(numbers, attribute[children.parents], beside, missing_side[:-1]), subsets
+
+
+def _rows_beside(level: Level, children: Children) -> Array:
+    """(splits, 2): a row of the highest rank on the left, and one of the lowest on the right."""
+    child = children.of_row
+    wanted = least_in(child, children.rank, 2 * len(children.parents) + 2)  # with the spare pair
+    highest = wanted.copy()
+    np.maximum.at(highest, child, children.rank)
+    wanted[::2] = highest[::2]
+    at = np.flatnonzero(children.rank == wanted.take(child))
+    rows = np.empty(len(wanted), dtype=np.intp)
+    rows[child.take(at)] = level.rows.take(at)
+    return rows[:-2].reshape(-1, 2)
 
 
 def _subsets(on_category: Array, child: Array, x: Array, numbers: Array) -> Subsets:
@@ -110,24 +122,22 @@ def _subsets(on_category: Array, child: Array, x: Array, numbers: Array) -> Subs
     return {node: tuple(listed) for node, listed in subsets.items()}
 
 
-def _assemble(root: Level, made: list[_Made], subsets: Subsets, nodes: Statistics) -> Tree:
-    """The tree, with its splits said in the table's values where the search said them in ranks."""
+def _assemble(made: list[_Made], subsets: Subsets, nodes: Statistics, classes: Array) -> Tree:
+    """The tree that has these splits, and these statistics in its nodes."""
     n_nodes = len(nodes.samples)
     attribute = np.full(n_nodes, LEAF)
     threshold = np.full(n_nodes, np.nan)
     missing_left = np.zeros(n_nodes, dtype=bool)
     if made:
-        node, ordering, low, high, missing_side = map(np.concatenate, zip(*made))
-        attribute[node] = root.orderings.attribute[ordering]
-        below = root.orderings.value(ordering, low)
-        above = root.orderings.value(ordering, high)
+        node, split_on, beside, missing_side = map(np.concatenate, zip(*made))
+        attribute[node] = split_on
+        below, above = beside.T
         # If only missing values go right, a threshold of infinity asks "is it missing?".
         threshold[node] = np.where(np.isnan(above), np.inf, threshold_between(below, above))
         threshold[list(subsets)] = np.nan
         # Missing values go where they went in training; if there were none, to the heavier side.
         heavier = heavier_side(nodes.weight[1:])
         missing_left[node] = np.where(missing_side == 0, heavier, missing_side) < 0
-    classes = root.training.classes
     return Tree(
         attribute, threshold, missing_left, classes=classes, subsets=subsets, **nodes._asdict()
     )

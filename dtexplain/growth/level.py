@@ -178,7 +178,7 @@ class Level:
 
     def rows_before_missing(self, ordering: int) -> Array:
         """How many of each node's rows come before the missing values that end this ordering."""
-        if not np.isnan(self.orderings.values[ordering][-1]):
+        if not self.orderings.missing_last[ordering]:
             return self.nodes.samples
         last = self.orderings.n_ranks[ordering] - 1
         is_present = self.orderings.ranks[ordering].take(self.rows) != last

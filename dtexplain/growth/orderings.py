@@ -8,7 +8,6 @@ one or a few, whose ranks are worked out afresh in each node.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -28,7 +27,7 @@ class Orderings:
     is_category: Array
     n_ranks: Array
     ranks: Array  # (orderings, rows); for a category, the ranks of its codes
-    values: Sequence[Array]  # the value of each rank
+    missing_last: Array  # whether the last rank is that of the missing values
     all_rows: Array  # 0, 1, 2, ...: a level that holds this very array has every row
 
     @classmethod
@@ -36,37 +35,28 @@ class Orderings:
         """Rank every attribute of the training rows."""
         n_classes = len(training.classes)
         for_category = min(n_classes, MAX_ORDERINGS) if n_classes > 2 else 1
-        found = []  # (attribute, variant, ranks, values) for each ordering
+        found = []  # (attribute, variant, ranks, n_ranks, missing_last) for each ordering
         for index, (values, ranks) in enumerate(map(_ranked, training.X.T)):
-            found.append((index, 0, ranks, values))
+            n = len(values)
+            has_missing = math.isnan(values[-1])
+            found.append((index, 0, ranks, n, has_missing))
             if training.is_category[index]:
-                found += [(index, variant, ranks, values) for variant in range(1, for_category)]
-            elif math.isnan(values[-1]):
-                found.append((index, 1, (ranks + 1) % len(values), np.roll(values, 1)))
-        attribute, variant, all_ranks, all_values = zip(*found)
-        return cls(
-            attribute=np.array(attribute),
-            variant=np.array(variant),
-            is_category=training.is_category.take(attribute),
-            n_ranks=np.array([len(values) for values in all_values]),
-            ranks=np.array(all_ranks),
-            values=all_values,
-            all_rows=np.arange(len(training.y)),
-        )
-
-    def value(self, ordering: Array, rank: Array) -> Array:
-        """The value that has each rank in the ordering beside it."""
-        return np.array([self.values[o][r] for o, r in zip(ordering.tolist(), rank.tolist())])
+                found += [(index, other, ranks, n, has_missing) for other in range(1, for_category)]
+            elif has_missing:
+                found.append((index, 1, (ranks + 1) % n, n, False))
+        attribute, variant, ranks, n_ranks, missing_last = map(np.array, zip(*found))
+        is_category = training.is_category[attribute]
+        all_rows = np.arange(len(training.y))
+        return cls(attribute, variant, is_category, n_ranks, ranks, missing_last, all_rows)
 
     def binned(self, rows: Array, node: Array, n_bins: int) -> Orderings:
         """These orderings with fewer ranks: each node's range is cut into equal bins.
 
-        The first and last ranks, which may be the missing values, keep bins to themselves. The
-        ``values`` stay those of the exact ranks.
+        The first and last ranks, which may be the missing values, keep bins to themselves.
         """
         is_binned = (self.n_ranks > n_bins) & ~self.is_category
         n_ranks = np.where(is_binned, n_bins, self.n_ranks)
-        ranks = self.ranks.copy()
+        ranks = _narrow(self.ranks, n_ranks.max())  # those that do not fit are replaced below
         for ordering in np.flatnonzero(is_binned):
             rank = self.ranks[ordering].take(rows).astype(np.intp)
             last = self.n_ranks[ordering] - 1
@@ -78,7 +68,7 @@ class Orderings:
             inner += rank > 0
             inner[rank == last] = n_bins - 1
             ranks[ordering][rows] = inner  # the fraction is dropped
-        return replace(self, ranks=_narrow(ranks, n_ranks.max()), n_ranks=n_ranks)
+        return replace(self, ranks=ranks, n_ranks=n_ranks)
 
     @cached_property
     def varying(self) -> Array:
@@ -104,7 +94,7 @@ def _ranked(column: Array) -> tuple[Array, Array]:
         whole = column.astype(np.intp)
         if (whole == column).all():
             values, ranks = distinct(whole, len(column))
-            return values.astype(float), _narrow(ranks, len(values))
+            return values, _narrow(ranks, len(values))
     values, ranks = np.unique(column, return_inverse=True)
     return values, _narrow(ranks, len(values))
 
