@@ -9,7 +9,6 @@ from helpers.growing import assert_same, shares, tied_table
 
 import dtexplain as dx
 from dtexplain import criteria, theory
-from dtexplain.growth import orderings
 
 LEARNERS = {
     "cart": (dx.CARTClassifier, theory.cart, {}),
@@ -218,28 +217,11 @@ def test_wpm_beyond_64_bits_gives_the_right_tree():
     assert tree.threshold[0] != grown(dx.CARTClassifier, small, y, max_depth=1).threshold[0]
 
 
-@pytest.mark.parametrize("n", [5, 200, 5000])
-@pytest.mark.parametrize("n_values", [3, 10**6])
-def test_ranks_follow_the_values(n, n_values):
-    whole = np.random.default_rng(n).integers(n_values, size=n) - n_values // 2
-    X = np.column_stack([whole * 1e-3, whole, whole, 3 * whole - 7, whole + 2.0**60])
-    X[:5, 0], X[1, 2] = [np.nan, 0.0, -np.nan, -0.0, 1 + 2e-16], 0.5
-    found = orderings.Orderings.of(dx.Training.of(X, whole > 0))
-    for ordering, attribute in enumerate(found.attribute):
-        values = found.values[ordering]
-        np.testing.assert_array_equal(values[found.ranks[ordering]], X[:, attribute])
-        assert np.isnan(values).sum() == (attribute == 0)
-        assert (np.diff(values[~np.isnan(values)]) > 0).all()
-
-
-def test_bins_keep_the_order_in_each_node_and_keep_missing_values_apart():
+def test_thresholds_part_the_rows_as_the_search_did_even_if_scores_are_random():
     rng = np.random.default_rng(0)
-    x = np.where(rng.random(3000) < 0.1, np.nan, rng.normal(size=3000))
-    node, exact = (x > 1).astype(int), orderings.Orderings.of(dx.Training.of(x[:, None], x > 0))
-    binned = exact.binned(np.arange(3000), node, 8)
-    for ordering, missing_bin in enumerate([7, 0]):
-        bins = binned.ranks[ordering].astype(int)
-        assert ((bins == missing_bin) == np.isnan(x)).all()
-        for inside in node == 0, node == 1:
-            assert (np.diff(bins[inside][exact.ranks[ordering][inside].argsort()]) >= 0).all()
-            assert 6 <= len(set(bins[inside])) <= 8
+    X = rng.integers(8, size=(4000, 2)).astype(float)
+    X[:, 1] = np.where(X[:, 0] < 4, X[:, 1] // 3 * 3, X[:, 1])  # so some nodes lack some values
+    y = rng.integers(2, size=len(X))
+    model = dx.GreedyClassifier(split_score=lambda left, *_: rng.random(len(left)))
+    tree = model.fit(X, y).grown_tree_
+    np.testing.assert_array_equal(tree.fitted_to(X, y).weights, tree.weights)
