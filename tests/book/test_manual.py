@@ -70,8 +70,9 @@ ADDED = {
     "dtexplain.theory": "regression_tree",
     "dtexplain.Tree": """
         cutoff decision estimates flagged index_of is_regression moments prediction statistics value
+        used_attributes
     """,
-    "dtexplain.Training": "direction is_rank of only statistics total_weight tree",
+    "dtexplain.Training": "direction is_rank of only statistics total_weight tree weights_of",
 }
 
 
