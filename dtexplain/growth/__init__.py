@@ -8,7 +8,8 @@ versions, which grow the same trees, are in ``dtexplain.theory.learners``: read 
 
 What the search works on:
 
-``orderings``    replaces each value by its rank, once; ``categories`` ranks those in each node.
+``ranking``      replaces each value by its rank, once; ``categories`` ranks those in each node.
+``orderings``    holds the orders in which an attribute's values may be split.
 ``constraints``  holds the limits on a tree.
 ``level``        holds the open nodes of one depth, with their rows.
 

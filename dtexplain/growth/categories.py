@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dtexplain.growth.ranking import distinct
 from dtexplain.statistics import Array, Statistics
 
 MAX_ORDERINGS = 4  # of one attribute: each costs as much as another attribute would
 _DECIMALS = 12  # means that agree to so many places are tied, whatever the order of the rows
-_KEYS_PER_ROW = 4  # up to this many, counting every possible key beats sorting the rows
 
 
 class Categories(NamedTuple):
@@ -67,11 +67,3 @@ class Categories(NamedTuple):
 def leading_classes(nodes: Statistics) -> Array:
     """(nodes, a few): each node's largest classes, largest first."""
     return np.argsort(-nodes.value.round(_DECIMALS), axis=1, kind="stable")[:, :MAX_ORDERINGS]
-
-
-def distinct(keys: Array, n_keys: int) -> tuple[Array, Array]:
-    """As ``np.unique`` with its inverse, but by counting where keys are few."""
-    if n_keys > _KEYS_PER_ROW * len(keys):
-        return np.unique(keys, return_inverse=True)
-    occurs = np.bincount(keys) > 0
-    return np.flatnonzero(occurs), (occurs.cumsum() - 1).take(keys)

@@ -7,13 +7,13 @@ one or a few, whose ranks are worked out afresh in each node.
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from dtexplain.growth.categories import MAX_ORDERINGS, distinct
+from dtexplain.growth.categories import MAX_ORDERINGS
+from dtexplain.growth.ranking import ranked
 from dtexplain.statistics import Array
 from dtexplain.training import Training
 
@@ -35,17 +35,20 @@ class Orderings:
         """Rank every attribute of the training rows."""
         n_classes = len(training.classes)
         for_category = min(n_classes, MAX_ORDERINGS) if n_classes > 2 else 1
-        found = []  # (attribute, variant, ranks, n_ranks, missing_last) for each ordering
-        for index, (values, ranks) in enumerate(map(_ranked, training.X.T)):
-            n = len(values)
-            has_missing = math.isnan(values[-1])
-            found.append((index, 0, ranks, n, has_missing))
-            if training.is_category[index]:
-                found += [(index, other, ranks, n, has_missing) for other in range(1, for_category)]
-            elif has_missing:
-                found.append((index, 1, (ranks + 1) % n, n, False))
-        attribute, variant, ranks, n_ranks, missing_last = map(np.array, zip(*found))
+        ranks = ranked(training.X)
+        n_ranks = ranks.max(axis=1).astype(np.intp) + 1
+        has_missing = np.isnan(training.X[ranks.argmax(axis=1), np.arange(len(ranks))])
+
+        n_orderings = np.where(training.is_category, for_category, 1 + has_missing)
+        attribute = np.repeat(np.arange(len(ranks)), n_orderings)
+        variant = np.arange(len(attribute)) - attribute.searchsorted(attribute)
         is_category = training.is_category[attribute]
+        n_ranks = n_ranks[attribute]
+        ranks = ranks[attribute]
+        missing_last = has_missing[attribute]
+        for ordering in np.flatnonzero((variant == 1) & ~is_category):
+            ranks[ordering] = (ranks[ordering] + 1) % n_ranks[ordering]  # the last rank comes first
+            missing_last[ordering] = False
         all_rows = np.arange(len(training.y))
         return cls(attribute, variant, is_category, n_ranks, ranks, missing_last, all_rows)
 
@@ -56,7 +59,7 @@ class Orderings:
         """
         is_binned = (self.n_ranks > n_bins) & ~self.is_category
         n_ranks = np.where(is_binned, n_bins, self.n_ranks)
-        ranks = _narrow(self.ranks, n_ranks.max())  # those that do not fit are replaced below
+        ranks = self.ranks.astype(np.min_scalar_type(n_ranks.max()))  # any too large are replaced
         for ordering in np.flatnonzero(is_binned):
             rank = self.ranks[ordering].take(rows).astype(np.intp)
             last = self.n_ranks[ordering] - 1
@@ -84,21 +87,3 @@ class Orderings:
     def missing_first(self) -> Array:
         """The orderings that begin with the missing values."""
         return np.flatnonzero((self.variant == 1) & ~self.is_category)
-
-
-def _ranked(column: Array) -> tuple[Array, Array]:
-    """A column's distinct values in order, with NaN last, and each row's rank among them."""
-    column = column.copy()  # now its values lie side by side in memory
-    # Small whole numbers, such as codes and counts, are ranked without a sort.
-    if column[0].is_integer() and 0 <= column.min() <= column.max() < len(column):
-        whole = column.astype(np.intp)
-        if (whole == column).all():
-            values, ranks = distinct(whole, len(column))
-            return values, _narrow(ranks, len(values))
-    values, ranks = np.unique(column, return_inverse=True)
-    return values, _narrow(ranks, len(values))
-
-
-def _narrow(ranks: Array, n_ranks: int) -> Array:
-    """The ranks in the smallest type of integer, since that is read fastest."""
-    return ranks.astype(np.min_scalar_type(n_ranks))

@@ -1,0 +1,63 @@
+"""Replace each value by its rank among the distinct values of its column, with NaN last.
+
+That is ``np.unique(column, return_inverse=True)``. But ranking is a quarter of a shallow fit, so
+there are short cuts for the two cases in which that call is slow: short columns, and repeats.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from dtexplain.statistics import Array
+
+_MANY_ROWS = 2500  # with fewer, a call of NumPy for each column costs as much as its work
+_SAMPLED = 256  # so many of a column's values are enough to show whether it repeats itself ...
+_MOST_DISTINCT = 0.85  # ... which it does if no more than this proportion of them are distinct
+_KEYS_PER_ROW = 4  # up to this many, counting every possible key beats sorting the rows
+
+
+def ranked(X: Array) -> Array:
+    """(columns, rows): each value's rank."""
+    if len(X) < _MANY_ROWS:
+        return _ranked_together(X.T.copy())
+    return np.array([_ranked_alone(column) for column in X.T])
+
+
+def _ranked_alone(column: Array) -> Array:
+    column = column.copy()  # now its values lie side by side in memory
+    sample = column[:: len(column) // _SAMPLED]
+    if len(np.unique(sample)) > _MOST_DISTINCT * len(sample):
+        return _narrow(np.unique(column, return_inverse=True)[1])
+    # Equal values sort slowly. Small whole numbers can be counted, and others found by hashing.
+    if 0 <= column.min() <= column.max() < len(column):
+        whole = column.astype(np.intp)
+        if (whole == column).all():
+            return _narrow(distinct(whole, len(column))[1])
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    ranks: Array = _narrow(values.argsort().argsort()).take(codes)
+    return ranks
+
+
+def _ranked_together(columns: Array) -> Array:
+    """Sort all the columns at once, and count how often each one's value has changed so far."""
+    order = columns.argsort(axis=1)
+    order += np.arange(0, columns.size, columns.shape[1])[:, None]  # now in the flattened array
+    values = columns.take(order)
+    changes = (values[:, 1:] != values[:, :-1]) & ~np.isnan(values[:, :-1])
+    ranks = np.zeros(columns.shape, dtype=np.intp)
+    ranks.reshape(-1)[order[:, 1:]] = changes.cumsum(axis=1)
+    return _narrow(ranks)
+
+
+def _narrow(ranks: Array) -> Array:
+    """The ranks in the smallest type that could hold one more, since that is read fastest."""
+    return ranks.astype(np.min_scalar_type(ranks.max() + 1))
+
+
+def distinct(keys: Array, n_keys: int) -> tuple[Array, Array]:
+    """As ``np.unique`` with its inverse, but by counting if there are few possible keys."""
+    if n_keys > _KEYS_PER_ROW * len(keys):
+        return np.unique(keys, return_inverse=True)
+    occurs = np.bincount(keys) > 0
+    return np.flatnonzero(occurs), (occurs.cumsum() - 1).take(keys)
