@@ -267,7 +267,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tree = self.tree_
         index = None if label is None else tree.index_of(label)
         table = explanations.rules(
-            tree, wording.columns, conditions=True, plain=wording.plain, label=index
+            tree, wording.columns, conditions=conditions or listed, plain=wording.plain, label=index
         )
         if listed:
             table["listed"] = [
@@ -281,7 +281,7 @@ class TreeEstimator(BaseEstimator):  # type: ignore[misc]
             estimates = tree.prediction[tree.leaves] if tree.is_regression else ()
             table = table.join(evidence(trial.outcome, trial.leaves, trial.weights, estimates))
             table["test_samples"] = table["test_samples"].fillna(0).astype(int)
-        return table if conditions else table.drop(columns="conditions")
+        return table if conditions else table.drop(columns="conditions", errors="ignore")
 
     def _trial(self, tree: Tree, X: Any, y: Any, weights: Any, label: Any) -> Trial:
         """Check a test set, and put it to one of the model's trees."""

@@ -28,7 +28,7 @@ from dtexplain.explain.wording import UNUSUAL, Wording
 from dtexplain.messages import progress_bar
 from dtexplain.tree import Array, Tree
 
-_BLOCK_CELLS = 2**22  # pairs of a row and a node that are held at once, four bytes each
+_BLOCK_CELLS = 2**22  # pairs of a row and a node that are held at once, a byte or two each
 _FIXED = 0  # the way in which a fixed column may move
 
 
@@ -152,8 +152,8 @@ class _Moves(Side):
             self.first = np.floor(self.first) + 1
             self.last = np.floor(self.last)
 
-    def counts(self, rows: Array) -> Array:
-        """(regions, rows): 0 if the value is inside, 1 if it can move there, or else infinity."""
+    def counts(self, rows: Array, barred: Any) -> Array:
+        """(regions, rows): 0 if the value is inside, 1 if it can move there, or else ``barred``."""
         x = self.x[rows]
         low = self.low[:, None]
         high = self.high[:, None]
@@ -168,7 +168,7 @@ class _Moves(Side):
             can_move = can_move & ((x <= high) | np.isinf(high))
         elif self.way == -1:
             can_move = can_move & ((low < x) | np.isinf(low))
-        return np.where(is_inside, 0, np.where(can_move, np.float32(1), np.inf))
+        return np.asarray(~is_inside * np.where(can_move, 1, barred))
 
     def distances(self, regions: Array, rows: Array) -> Array:
         """How far each value is from its region, in spreads; 1 where that has no measure."""
@@ -182,17 +182,23 @@ def _nearest(
     leaves: list[int], moves: dict[int, _Moves], rows: Array
 ) -> Iterator[tuple[int, int, tuple[int, ...]]]:
     """Each of these rows that can enter one of the leaves, the nearest, and what must change."""
-    counts = {each: each.counts(rows) for each in moves.values()}
+    # A barred move counts for more than all others together, in the least type that holds any sum.
+    most = len(moves)
+    barred = np.array(most + 1, np.min_scalar_type(most * (most + 1)))
+    counts = {each: each.counts(rows, barred) for each in moves.values()}
     total: Any = sum(count[each.place] for each, count in counts.items())  # (leaves, rows)
-    box, row = np.nonzero((total == total.min(axis=0)) & np.isfinite(total))  # the pairs that tie
+    box, row = np.nonzero((total == total.min(axis=0)) & (total < barred))  # the pairs that tie
 
-    # (attributes, pairs): whether the attribute must change, and how far.
-    is_changed = np.array([count[each.place[box], row] for each, count in counts.items()])
-    distances = is_changed * [each.distances(each.place[box], rows[row]) for each in counts]
+    is_changed = np.empty((len(box), len(moves)), dtype=bool)
+    distance = np.zeros(len(box))
+    for k, (each, count) in enumerate(counts.items()):
+        regions = each.place[box]
+        is_changed[:, k] = count[regions, row]
+        distance += is_changed[:, k] * each.distances(regions, rows[row])
 
     # Each row's pairs are in the order of their leaves, so a tie goes to the lowest.
-    for pair in pd.Series(sum(distances)).groupby(row).idxmin():
-        yield rows[row[pair]], leaves[box[pair]], tuple(compress(moves, is_changed[:, pair]))
+    for pair in pd.Series(distance).groupby(row).idxmin():
+        yield rows[row[pair]], leaves[box[pair]], tuple(compress(moves, is_changed[pair]))
 
 
 def _check_dummies(columns: Sequence[Column], X: Array, changed: set[int]) -> None:

@@ -39,8 +39,8 @@ def reasons(wording: Wording, X: Array, index: pd.Index, most: int) -> pd.DataFr
                 found.append((group, 1, None, _no_reason(tree, leaf), None))
     table = pd.DataFrame(found, columns=["group", "rank", "attribute", "reason", "effect"])
     table = table.astype({"group": int, "rank": int, "reason": "category", "effect": "Float64"})
-    rows = WideFrame({"group": of_row}, index).join(table.set_index("group"), on="group")
-    return rows.drop(columns="group")
+    rows = WideFrame({"group": of_row}).join(table.set_index("group"), on="group")
+    return rows.drop(columns="group").set_axis(index[rows.index])
 
 
 def _moves(tree: Tree, leaf: int) -> tuple[Counter[int], Box]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,7 @@ class Wording:
         self.tree = tree
         self.columns = columns
         self.plain = plain
-        self.condition = lru_cache(_CLAUSES_KEPT)(self._condition)
+        self.condition = cache(self._condition)
         self._clause = lru_cache(_CLAUSES_KEPT)(self._bracketed)
 
     def _condition(self, a: int, region: Region, mark: str | None) -> Condition:
@@ -106,10 +106,10 @@ class Wording:
         for a, mark, is_marked in self._marks(X):
             if is_marked.any():
                 is_marked &= is_below_split(self.tree, a)[leaves]
-                new, left = pd.factorize(group[is_marked])
+                new, old = pd.factorize(group[is_marked])
                 group[is_marked] = len(leaf_of) + new
-                leaf_of += [leaf_of[number] for number in left]
-                marks_of += [marks_of[number] | {a: mark} for number in left]
+                leaf_of += [leaf_of[number] for number in old]
+                marks_of += [marks_of[number] | {a: mark} for number in old]
         in_leaf: Groups = defaultdict(dict)
         for number in np.flatnonzero(np.bincount(group)).tolist():
             in_leaf[leaf_of[number]][number] = marks_of[number]

@@ -64,3 +64,13 @@ def test_no_refusal_on_the_loans_cites_a_clean_record(threshold):
     assert "Records is yes" in set(found["reason"]) and "Records is no" not in set(found["reason"])
     assert found["effect"].min() > 0
     assert found.groupby(level=0)["effect"].is_monotonic_decreasing.all()
+
+
+@pytest.mark.parametrize("levels", [["group"], ["rank", "reason"]])
+def test_the_index_may_have_any_names_and_levels(levels):
+    model = dx.CARTClassifier().fit(*applicants(("yes", 50, 20), ("no", 50, 2)))
+    rows = pd.DataFrame({"records": ["yes", "no"], "pay": 50} | dict.fromkeys(levels, 7))
+    rows = rows.set_index(levels)
+    found = model.reasons(rows)
+    pd.testing.assert_index_equal(found.index, rows.index)
+    assert found["reason"].tolist() == ["records is yes", "records is no"]

@@ -78,8 +78,8 @@ def _nested_cases(tree: Tree, fields: dict[int, Field], results: dict[int, str])
     """An expression whose value is the result of the leaf that a row reaches.
 
     Databases limit how deeply expressions nest. So the child that needs the most nesting carries on
-    in its parent's CASE, and only the other opens a new one. So there are at most log₂(leaves)
-    levels, here and in the recursion that writes them.
+    in its parent's CASE, and only the other opens a new one. A binary tree then has at most
+    log₂(leaves) levels, in the SQL and in the recursion that writes it.
     """
     levels = np.zeros(tree.n_nodes)  # of CASE, in each node's subtree
     children = {}  # of each inner node, in the order in which they are tested

@@ -42,14 +42,7 @@ def leaf_sentences(
         return {leaf: sentence(box) for leaf, box in boxes.items()}
 
     # A missing value widens a clause that was silent on it, and then other clauses may be needed.
-    silent = {
-        leaf: [
-            a
-            for a, r in box.items()
-            if r.missing and r.has_values and not fields[a].column.has_gaps
-        ]
-        for leaf, box in boxes.items()
-    }
+    silent = {leaf: _silent(box, wording) for leaf, box in boxes.items()}
     if sum(2 ** len(attributes) for attributes in silent.values()) > _MOST_PATTERNS:
         raise dialect.refusal(
             f"minimal=True needs a rule for over {_MOST_PATTERNS:,} patterns of missing values. "
@@ -67,3 +60,9 @@ def leaf_sentences(
                 whens.append((test, sentence(kept)))
         sentences[leaf] = case(whens, sentence(usual))
     return sentences
+
+
+def _silent(box: Box, wording: Wording) -> list[int]:
+    """The attributes in which a box admits a missing value that its usual rule does not promise."""
+    admitting = [a for a, region in box.items() if region.missing and region.has_values]
+    return [a for a in admitting if not wording.columns[a].has_gaps]
