@@ -9,14 +9,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain, combinations, compress
+from math import comb
 from typing import TypeAlias
 
 import numpy as np
 
 from dtexplain.exact.problem import Problem
 from dtexplain.exact.splits import goes_left
-from dtexplain.exact.two_levels import Counts, are_new, two_level_costs
+from dtexplain.exact.two_levels import Counts, are_new
 from dtexplain.growth.rounding import heavier_for_missing
 from dtexplain.messages import progress_bar
 from dtexplain.training import Training
@@ -70,12 +71,11 @@ def solvers(training: Training, splits: Sequence[Node], problem: Problem) -> Ite
     if at_once == len(attributes):
         yield whole
         return
-    sets = list(combinations(attributes, at_once))
-    for some in progress_bar("searching", None, "set", sets):
-        kept = [s for s, split in enumerate(splits) if split.attribute in some]
-        yield Solver(
-            [splits[s] for s in kept], whole.left[:, kept], whole.y, whole.weights, problem
-        )
+    n_sets = comb(len(attributes), at_once)
+    for some in progress_bar("searching", n_sets, "set", combinations(attributes, at_once)):
+        is_kept = np.isin(whole.attribute, some)
+        kept = list(compress(splits, is_kept))
+        yield Solver(kept, whole.left[:, is_kept], whole.y, whole.weights, problem)
 
 
 def children_of(node: Turns, split: int) -> tuple[Turns, Turns]:
@@ -154,47 +154,47 @@ class Solver:
         return self._bounds[node]
 
     def _solve(self, node: Turns) -> dict[int, float]:
+        """Work out the ``bounds``. The last two levels are read from the node's counts."""
         problem = self.problem
         levels = problem.max_depth - len(node)
         rows = self.rows(node)
         y = self.y[rows]
-        best = problem.for_leaves(self.class_weights(rows))
-        bounds = {LEAF: best}
+        as_leaf = problem.for_leaves(self.class_weights(rows))
         if levels == 0 or y[0] == y[-1]:
-            return bounds
+            return {LEAF: as_leaf}
         left = self.left[rows]
         splits = np.flatnonzero(left.any(axis=0) & ~left.all(axis=0))  # those that part the rows
-        attribute = self.attribute[splits]
-        counts = Counts(left[:, splits], y, self.weights[rows])
-        penalties = self.penalties(node, rows)
-
-        # The last two levels are read from the counts.
+        counts = Counts(left[:, splits], self.attribute[splits], y, self.weights[rows])
+        penalties = self.penalties(node, rows)[splits]
         if levels == 1:
-            costs = penalties[splits] + problem.for_leaves(counts.sides).sum(axis=1)
-            return bounds | dict(zip(splits, costs))
-        if levels == 2:
-            tables = counts.pairs[:, :, None]  # a batch of one node
-            (costs,) = two_level_costs(tables, counts.totals, attribute, self.used(node), problem)
-            return bounds | dict(zip(splits, costs))
+            costs = penalties + problem.for_leaves(counts.sides).sum(axis=1)
+        elif levels == 2:
+            costs = counts.two_levels(self.used(node), problem)
+        else:
+            costs = self._recur(node, splits, counts, penalties, as_leaf)
+        return {LEAF: as_leaf, **dict(zip(splits, costs))}
 
-        to_try = np.unique(attribute)
+    def _recur(
+        self, node: Turns, splits: Array, counts: Counts, penalties: Array, best: float
+    ) -> Array:
+        """The splits' bounds, from the node's children. ``best`` is the least cost so far."""
+        leaf_cost = self.problem.leaf_cost
+        has_three_levels = len(node) + 3 == self.problem.max_depth
+        bounds = penalties + 2 * leaf_cost  # as if both children were leaves with no error
+        to_try = np.unique(counts.attribute)
         for one in progress_bar("searching", None, "attribute", to_try) if node == ROOT else to_try:
-            block = splits[attribute == one].tolist()
-            floor = penalties[block[0]] + 2 * problem.leaf_cost  # two leaves with no error
-            children = [child for split in block for child in children_of(node, split)]
-            is_wanted = floor <= best + self.rounding
-            if levels == 3 and is_wanted and not self._least.keys() >= set(children):
-                # Two levels are left below, so one batch solves the children of all these splits.
-                tables, totals = counts.of_children(attribute == one)
-                costs = two_level_costs(tables, totals, attribute, self.used(node) | {one}, problem)
-                least = np.minimum(costs.min(axis=1), problem.for_leaves(totals))
+            block = np.flatnonzero(counts.attribute == one)
+            pairs = [children_of(node, split) for split in splits[block].tolist()]
+            children = list(chain(*pairs))
+            is_wanted = bounds[block[0]] <= best + self.rounding
+            if has_three_levels and is_wanted and not self._least.keys() >= set(children):
+                # One batch solves the children of all this attribute's splits.
+                least = counts.least_of_children(block, self.used(node) | {one}, self.problem)
                 self._least.update(zip(children, least.tolist()))
-            for split in block:
-                bound = floor
-                for child in children_of(node, split):
+            for place, pair in zip(block, pairs):
+                for child in pair:
                     # Unless the bound already rules the split out, put a true cost in for a leaf's.
-                    if bound <= best + self.rounding:
-                        bound += self.least(child) - problem.leaf_cost
-                bounds[split] = bound
-                best = min(best, bound)
+                    if bounds[place] <= best + self.rounding:
+                        bounds[place] += self.least(child) - leaf_cost
+                best = min(best, bounds[place])
         return bounds
