@@ -169,15 +169,11 @@ def _wrapped(text: str, most_lines: int | None = _MOST_LINES) -> str:
 
 def _sizes(texts: list[Any]) -> Array:
     """(nodes, parts, 2): the room that each text needs. An empty one needs none."""
-    return np.array(
-        [
-            [
-                np.add(text_size(text, font_size), padding) if text else (0, 0)
-                for text, font_size, padding in zip(parts, _FONT_SIZES, _PADDING)
-            ]
-            for parts in texts
-        ]
-    )
+    return np.array([list(map(_size, parts, _FONT_SIZES, _PADDING)) for parts in texts])
+
+
+def _size(text: str, font_size: float, padding: Any) -> Any:
+    return np.add(text_size(text, font_size), padding) if text else (0, 0)
 
 
 def _own_axes(size: Array, title: str) -> Axes:
