@@ -8,6 +8,7 @@ for every box, and then measured only for the boxes that tie for the fewest.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import compress
 from numbers import Real
 from typing import Any
@@ -30,6 +31,8 @@ from dtexplain.tree import Array, Tree
 
 _BLOCK_CELLS = 2**22  # pairs of a row and a node that are held at once, a byte or two each
 _FIXED = 0  # the way in which a fixed column may move
+_COLUMNS = {"change": "category", "size": "Int64", "leaf": "Int64", "conditions": object}
+_NO_WAY = ("no change can work", None, None, ())
 
 
 def permitted_ways(columns: Sequence[Column], fixed: Any, one_way: Any) -> dict[int, int]:
@@ -69,32 +72,29 @@ def counterfactuals(
     goals = {leaf: box for leaf, box in finder.boxes.items() if wanted[leaf]}
     attributes = sorted(set().union(*goals.values()))
     moves = {a: _Moves(goals, a, columns[a], table, X[:, a], ways.get(a)) for a in attributes}
-
-    # Each row's answer is a leaf, and the attributes that must change for it to get there.
-    leaves = tree.apply(X)
-    answers: list[Any] = [(leaf if wanted[leaf] else None, ()) for leaf in leaves.tolist()]
-    rows = np.flatnonzero(~wanted[leaves])
-    blocks = np.array_split(rows, 1 + len(rows) * tree.n_nodes // _BLOCK_CELLS) if moves else []
-    for block in progress_bar("counterfactuals", len(blocks), "block", blocks):
-        for row, leaf, changed in _nearest(list(goals), moves, block):
-            answers[row] = (leaf, changed)
-    group, distinct = pd.factorize(np.fromiter(answers, object))
-    _check_dummies(columns, X, set().union(*(changed for _, changed in distinct)))
-
     unwanted = bits(~wanted[tree.leaves])
-    found: list[Any] = []
-    for leaf, changed in distinct:
-        if leaf is None:
-            found.append(("no change can work", None, None, ()))
-            continue
+    moved: set[int] = set()  # the attributes that any row is told to change
+
+    @cache
+    def advice(leaf: int, changed: tuple[int, ...]) -> tuple[Any, ...]:
+        """A line of the result, for any row that enters this leaf by changing these attributes."""
+        moved.update(changed)
         box = _widened(goals[leaf], changed, finder, unwanted)
         change = {a: region._replace(missing=False) for a, region in box.items() if a in changed}
         # "Is not c" in place of "is a or b" would invite a new category, which does not work.
         marks = {a: UNUSUAL for a in change if change[a].is_among}
         text = wording.text(change, marks) if change else "no change is needed"
-        found.append((text, len(change), leaf, wording.rule(change, marks)))
-    frame = WideFrame(found, columns=["change", "size", "leaf", "conditions"])
-    return frame.astype({"change": "category", "size": "Int64", "leaf": "Int64"}).take(group)
+        return text, len(change), leaf, wording.rule(change, marks)
+
+    leaves = tree.apply(X)
+    found = [advice(leaf, ()) if leaf in goals else _NO_WAY for leaf in leaves.tolist()]
+    rows = np.flatnonzero(~wanted[leaves])
+    blocks = np.array_split(rows, 1 + len(rows) * tree.n_nodes // _BLOCK_CELLS) if moves else []
+    for block in progress_bar("counterfactuals", len(blocks), "block", blocks):
+        for row, leaf, changed in _nearest(list(goals), moves, block):
+            found[row] = advice(leaf, changed)
+    _check_dummies(columns, X, moved)
+    return WideFrame(found, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
 def _widened(box: Box, changed: Sequence[int], finder: Leaves, unwanted: int) -> Box:
