@@ -9,6 +9,7 @@ from sklearn.model_selection import train_test_split
 import dtexplain as dx
 from dtexplain.course._game import _Board
 
+FEWER = {"for seed in range(1, 11):": "for seed in range(1, 3):"}
 EDITS = [
     {
         "np.isin(hour, [8, 9])": "np.isin(hour, [5, 9, 10])",

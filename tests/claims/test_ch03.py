@@ -10,6 +10,7 @@ from dtexplain import theory
 from dtexplain.course._game import _Board
 from dtexplain.explain import rules
 
+FEWER = {"for seed in range(1, 11):": "for seed in range(1, 3):"}
 EDITS = [
     {'["loans", "breast cancer", "digits"]': '["wine", "iris"]'},
     {

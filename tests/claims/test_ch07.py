@@ -14,6 +14,7 @@ from dtexplain.theory import (
 )
 from dtexplain.theory.learners import balanced_splits, three_way_split
 
+FEWER = {"for seed in range(40):": "for seed in range(8):"}
 EDITS = [
     {
         "five_days = lamp(5)": "five_days = lamp(7)",

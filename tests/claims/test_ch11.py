@@ -4,6 +4,7 @@ from helpers.claims import *
 import dtexplain as dx
 from dtexplain.experiments.studies import rivals
 
+FEWER = {"for _ in range(100)]": "for _ in range(20)]"}
 EDITS = [
     {
         "default_rng(5)": "default_rng(6)",

@@ -4,6 +4,7 @@ from helpers.claims import *
 import dtexplain as dx
 from dtexplain.experiments import stored
 
+FEWER = {"len(loans)), 12)": "len(loans))[:1200], 3)"}
 EDITS = [
     {
         "n_tuning=256": "n_tuning=5, random_state=3",

@@ -6,18 +6,16 @@ from sklearn.base import clone
 
 import dtexplain as dx
 
-FEW_SAMPLES = {"size=(5, len(X_train))": "size=(2, len(X_train))"}
+FEWER = {"size=(5, len(X_train))": "size=(2, len(X_train))", "n_trees=10": "n_trees=2"}
 EDITS = [
     {
         "loans.loc[[44]]": "loans.loc[[0]]",
         "max_explanation=4": "max_explanation=1",
         'withheld = ["Age", "Marital"]': 'withheld = ["Age", "Marital", "Job"]',
-        **FEW_SAMPLES,
     },
     {  # neither model refuses anybody
         "leaf_cost=1.5": "leaf_cost=1000",
         "with_threshold(0.5,": "with_threshold(0.99,",
-        **FEW_SAMPLES,
     },
 ]
 

@@ -5,6 +5,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 
+FEWER = {"for _ in range(6):": "for _ in range(2):"}
 EDITS = [
     {
         "NOISE = 0.4": "NOISE = 0.0",

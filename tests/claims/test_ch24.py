@@ -2,6 +2,7 @@ import numpy as np
 from helpers.claims import *
 from scipy.optimize import minimize
 
+FEWER = {"KFold(3,": "KFold(2,"}
 EDITS = [
     {
         "loans, is_bad, train_size=0.7, random_state=1": "loans, is_bad, random_state=2",

@@ -17,12 +17,14 @@ The rest of the sentence is the author's to change, so:
 - It must be found in exactly one place. If the chapter states it twice, pass ``places=2``.
 
 ``EDITS`` lists runs of the chapter as a student might change it, each a dict from code to what
-replaces it.
+replaces it. ``FEWER``, if there is one, is such a dict that cuts the repeats of slow experiments.
+It applies to those runs and to the unchanged run that they must differ from, never to the claims.
 """
 
 import ast
 import dis
 from contextlib import closing
+from copy import deepcopy
 from pathlib import Path
 from types import CodeType, FunctionType
 
@@ -103,18 +105,24 @@ def _globals_read(function, names, found):
 def test_a_student_can_change_the_cells(request):
     """An edited chapter runs to its end, shows a new result, and draws no empty panel."""
     assert request.module.EDITS
+    unchanged = _edited(_cells(request), getattr(request.module, "FEWER", {}))
     for edits in request.module.EDITS:
-        cells = _cells(request)
-        for old, new in edits.items():
-            (cell,) = (c for c in cells if c["cell_type"] == "code" and old in c["source"])
-            cell["source"] = cell["source"].replace(old, new)
+        cells = _edited(unchanged, edits)
         shown = []
         with closing(steps_of(cells, draw_frames=True)) as steps:
             for step in steps:
                 shown.append(_shown(step))
                 for ax in (ax for figure in step.figures for ax in figure.axes):
                     assert _shows_its_data(ax), f"An empty panel under {edits}, in\n{step.source}"
-        assert _differs(shown, _cells(request)), f"Nothing changed under {edits}"
+        assert _differs(shown, unchanged), f"Nothing changed under {edits}"
+
+
+def _edited(cells, edits):
+    cells = deepcopy(cells)
+    for old, new in edits.items():
+        (cell,) = (c for c in cells if c["cell_type"] == "code" and old in c["source"])
+        cell["source"] = cell["source"].replace(old, new)
+    return cells
 
 
 def _differs(shown, cells):
