@@ -18,6 +18,7 @@ FLAGS = [
     "--disable-gpu",  # without a screen it is imitated, which is slower than doing without
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # nothing outside can be reached
     "--no-proxy-server",
+    "--process-per-site",  # so that a new tab finds the site's scripts and styles compiled
 ]
 
 

@@ -17,7 +17,6 @@ from browser import LAPTOP, PHONE, open_result_tables, open_solutions, settle
 from helpers.pages import ROOT
 from helpers.site_pages import PAGES, served
 from PIL import Image
-from playwright.sync_api import expect
 
 pytestmark = pytest.mark.site
 
@@ -92,8 +91,10 @@ UNSTEADY = """explorers => explorers.flatMap(explorer => {
     return unsteady;
   }).map(control => control.ariaLabel);
 })"""
+# The article is put to sleep meanwhile, or each dialog would have all its styles worked out again.
 NOT_ENLARGED = """async images => {
-  const failed = [];
+  const failed = [], article = document.querySelector("article");
+  article.style.contentVisibility = "hidden";
   for (const image of images) {
     image.click();
     const large = document.querySelector("dialog.enlarged[open] img");
@@ -101,6 +102,7 @@ NOT_ENLARGED = """async images => {
     if (large.src !== image.src || large.width !== image.naturalWidth) failed.push(image.alt);
     large.click();
   }
+  article.style.contentVisibility = "";
   return failed;
 }"""
 # Pictures whose sign is wrong: one at under 70% of its size must have it, and one at over 80% not.
@@ -123,26 +125,38 @@ STRANDED = """article => {
   article.style.width = "";
   return stranded.map(formula => formula.textContent + formula.nextSibling.data);
 }"""
+VIOLATIONS = "async options => (await axe.run('article', options)).violations"
 # A theme changes only colours, so the dark one needs only the rules that look at them.
 AXE_RULES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
-# Axe takes time for each element. The glyphs of a formula are hidden from it in any case. Of the
-# elements that differ only in their words, and stand in the same kind of place, one is enough.
-THIN_OUT = """article => {
+# Axe takes time for each element. The glyphs of a formula are hidden from it in any case. Elements
+# are alike if they differ only in their words, and their parents are alike. One of each is enough,
+# so a block goes if all in it is like something above it, or in a page that has passed.
+# It takes the likenesses of those pages, each with its number, and gives them with this page's.
+THIN_OUT = """(article, passed) => {
   document.querySelectorAll(".bd-sidebar-primary, .bd-sidebar-secondary").forEach(e => e.remove());
   article.querySelectorAll("mjx-math, mjx-assistive-mml > *").forEach(e => e.replaceChildren());
-  const kind = e => [e.tagName, e.getAttribute("class"), e.getAttribute("style")?.includes("color")
-    && e.getAttribute("style"), !e.textContent.trim(),
-    ...[...e.attributes].map(({name, value}) => name + !value)].join();
-  const place = e => e === article ? "" : place(e.parentElement) + e.tagName + e.className;
-  const seen = new Set();
-  const repeated = "pre span, .sig-param, section > p:not([id]), li, tbody tr, div.math, dl.py";
-  for (const element of article.querySelectorAll(repeated)) {
-    if (!element.isConnected) continue;
-    const parts = [element, ...element.querySelectorAll(":not(pre *)")].map(kind);
-    const likeness = place(element) + [...new Set(parts)].sort();
-    if (seen.has(likeness) && !element.querySelector("pre span")) element.remove();
-    seen.add(likeness);
+  const kind = e => {
+    const {color, backgroundColor, fontSize, fontWeight} = getComputedStyle(e);
+    const look = [color, backgroundColor, fontSize, fontWeight, e.checkVisibility()];
+    const attributes = [...e.attributes].map(({name, value}) => name + !value);
+    return [e.tagName, e.classList, e.role, !e.textContent.trim(), look, attributes];
+  };
+  const seen = new Map(JSON.parse(passed)), numbers = new Map(), needed = new Set();
+  for (const element of article.querySelectorAll("*")) {
+    const likeness = [numbers.get(element.parentElement), kind(element)].join();
+    if (!seen.has(likeness)) {
+      seen.set(likeness, seen.size);
+      for (let e = element; e !== article; e = e.parentElement) needed.add(e);
+    }
+    numbers.set(element, seen.get(likeness));
   }
+  const blocks = "section > *, pre span, span.math, .sig-param, li, tbody tr, dl.py";
+  article.querySelectorAll(blocks).forEach(block => needed.has(block) || block.remove());
+  for (const term of article.querySelectorAll("dl.glossary > dt:has(+ dd)")) {
+    const entry = [term, term.nextElementSibling];
+    if (!entry.some(part => needed.has(part))) entry.forEach(part => part.remove());
+  }
+  return JSON.stringify([...seen]);
 }"""
 
 
@@ -235,10 +249,10 @@ def test_weighs_under_three_megabytes(page, built_site):
 
 def set_theme(tab, theme):
     tab.emulate_media(color_scheme=theme)
-    expect(tab.locator("html")).to_have_attribute("data-theme", theme, timeout=30_000)
+    tab.wait_for_function("theme => document.documentElement.dataset.theme === theme", arg=theme)
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def tab(page):
     """The same page in the light theme, with its code unfolded too."""
     set_theme(page.tab, "light")
@@ -279,39 +293,58 @@ def test_every_picture_opens_at_full_size_and_says_so_if_it_is_shrunk(tab):
     assert tab.locator("article img:visible").evaluate_all(NOT_ENLARGED) == []
 
 
-def serious_faults(tab):
+@pytest.fixture(scope="module")
+def passed():
+    """The likenesses of the elements in which axe has found no fault, as THIN_OUT gave them."""
+    return SimpleNamespace(likenesses="[]")
+
+
+def serious_faults(tab, passed):
     """What axe-core finds in the article, in either theme. This takes the page apart."""
     tab.set_viewport_size(PHONE)
-    tab.locator("article").evaluate(THIN_OUT)
     for signature in tab.locator("dt[id]:has(.default_value)").all()[:1]:
         signature.evaluate("entry => location.hash = entry.id")  # which puts it on a colour
+    settle(tab)
+    likenesses = tab.locator("article").evaluate(THIN_OUT, passed.likenesses)
+    tab.evaluate(Axe().axe_script)
     settle(tab)
     faults = []
     for theme, rules in AXE_RULES.items():
         set_theme(tab, theme)
-        found = Axe().run(tab, "article", {"resultTypes": ["violations"], **rules})
         faults += [
             (fault["id"], theme, node["html"][:150], node["failureSummary"])
-            for fault in found.response["violations"]
+            for fault in tab.evaluate(VIOLATIONS, {"resultTypes": ["violations"], **rules})
             if fault["impact"] in ("serious", "critical")
             for node in fault["nodes"][:3]
         ]
+    if not faults:
+        passed.likenesses = likenesses
     return faults
 
 
-def test_axe_finds_nothing_serious_in_the_article(tab):
+def test_axe_finds_nothing_serious_in_the_article(tab, passed):
     """This must be the last test of a page."""
-    assert serious_faults(tab) == []
+    assert serious_faults(tab, passed) == []
 
 
-def test_thinning_a_page_out_hides_no_fault_from_axe(site):
-    planted = """<section>
-    <p>A <a href="#one">link</a>.</p> <p>An empty <a href="#two"></a>.</p>
-    <p style="color: black">Plain.</p> <p style="color: #eee">Faint.</p></section>"""
-    with site.tab("book/reference/sql.html") as (tab, _):
-        tab.locator("article").evaluate("(article, html) => article.innerHTML += html", planted)
-        assert {(name, theme) for name, theme, *_ in serious_faults(tab)} == {
-            ("link-name", "light"),
-            ("color-contrast", "light"),
-            ("color-contrast", "dark"),  # the black paragraph
-        }
+def test_thinning_a_page_out_hides_no_fault_from_axe(site, passed):
+    """The second page has faults, in elements that are nearly like the sound ones of the first."""
+    sound = """<p>A <a href="#one">link</a>.</p> <p id="plain">Plain.</p>
+    <div class="cell"><p><img alt="A dot" src="../../_static/plus.png"></p></div>"""
+    faulty = """<p>An empty <a href="#two"></a>.</p> <p style="color: black">Black.</p>
+    <style>#faint { color: #eee }</style> <p id="faint">Faint.</p>
+    <div class="cell"><p><img src="../../_static/plus.png"></p></div>"""
+
+    def faults_with(html):
+        with site.tab("book/reference/sql.html") as (tab, _):
+            plant = "(section, html) => section.insertAdjacentHTML('beforeend', html)"
+            tab.locator("article > section").evaluate(plant, html)
+            return {(name, theme) for name, theme, *_ in serious_faults(tab, passed)}
+
+    assert faults_with(sound) == set()
+    assert faults_with(sound + faulty) == {
+        ("link-name", "light"),
+        ("image-alt", "light"),
+        ("color-contrast", "light"),  # the faint paragraph
+        ("color-contrast", "dark"),  # the black one
+    }

@@ -41,4 +41,6 @@ class Site:
 @contextmanager
 def served(folder):
     with serve(folder) as address, chromium() as browser:
-        yield Site(address, browser, browser.new_context(has_touch=True, reduced_motion="reduce"))
+        window = browser.new_context(has_touch=True, reduced_motion="reduce")
+        window.new_page().goto(f"{address}_static/book.css")  # it keeps the tabs' process alive
+        yield Site(address, browser, window)
