@@ -29,7 +29,11 @@ def the_settings_of_make_lab(monkeypatch):
 
 def test_a_slider_redraws_its_picture_in_jupyterlab(tmp_path):
     write_handouts(tmp_path, solutions=True)
-    with notebook_tab(LAB, tmp_path, "welcome.ipynb") as tab:
+    welcome = (
+        tmp_path / "welcome.ipynb"
+    )  # its comparison of learners need not be repeated ten times
+    welcome.write_bytes(welcome.read_bytes().replace(b"range(1, 11)", b"range(1, 3)"))
+    with notebook_tab(LAB, tmp_path, welcome.name) as tab:
         run_all(tab)
         explorer = tab.locator(".widget-vbox").first
         picture = explorer.locator("img")

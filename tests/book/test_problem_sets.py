@@ -681,14 +681,16 @@ def test_the_whole_round(tmp_path, monkeypatch):
     assert [float(lines[student, "ps1"]["score"]) for student in ("blank", "right")] == [70, 85]
 
 
-@pytest.fixture
-def course(tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
     """A course in which set 1 has been handed out."""
     pytest.importorskip("nbgrader")
-    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    main([str(tmp_path), "--seed", SEED, "--sets", "1"])
-    subprocess.run(["nbgrader", "generate_assignment", "ps1"], cwd=tmp_path, check=True)
-    return tmp_path
+    folder = tmp_path_factory.mktemp("course")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+        main([str(folder), "--seed", SEED, "--sets", "1"])
+        subprocess.run(["nbgrader", "generate_assignment", "ps1"], cwd=folder, check=True)
+        yield folder
 
 
 NONE_WAITING = """jupyterapp.shell.currentWidget.content.widgets.every(
@@ -697,10 +699,10 @@ NONE_WAITING = """jupyterapp.shell.currentWidget.content.widgets.every(
 
 
 @pytest.mark.site
-def test_run_all_carries_on_past_blank_and_broken_answers(course):
+def test_run_all_carries_on_past_blank_and_broken_answers(course, tmp_path):
     from helpers.lab import notebook_tab, run_all
 
-    path = course / "release/ps1/ps1.ipynb"
+    path = shutil.copytree(course / "release/ps1", tmp_path / "ps1") / "ps1.ipynb"
     book = nbformat.read(path, 4)
     cells = {cell.id: cell for cell in book.cells}
     cells["q2-answers"].source = "root_cost = (1 +"

@@ -10,6 +10,7 @@ import json
 import sys
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from types import ModuleType, SimpleNamespace
 from unittest.mock import patch
 
@@ -40,8 +41,7 @@ class Run:
     steps: list
 
     def __getattr__(self, name):
-        lesson = [s for s in self.steps if s.source not in self._solutions()]
-        for step in [*lesson[::-1], *self.steps[::-1]]:
+        for step in self._search_order:
             if name in step.names and step.names[name] is not None:
                 return step.names[name]
         raise AttributeError(f"The chapter never defines {name}.")
@@ -56,9 +56,12 @@ class Run:
         """The notebook's names just after the one cell that contains this code."""
         return SimpleNamespace(**self.cell(code).names)
 
-    def _solutions(self):
+    @cached_property
+    def _search_order(self):
         first = next((i for i, c in enumerate(self.cells) if "{exercise}" in c["source"]), None)
-        return {cell["source"] for cell in self.cells[first:]} if first else set()
+        solutions = {cell["source"] for cell in self.cells[first:]} if first else set()
+        lesson = [step for step in self.steps if step.source not in solutions]
+        return [*lesson[::-1], *self.steps[::-1]]
 
 
 def read_cells(name):

@@ -44,11 +44,11 @@ def server(command, folder):
 def notebook_tab(command, folder, name, height=6000):
     """A tab that shows the notebook, with its kernel ready. Only what is in view is drawn."""
     with server(command, folder) as (address, token), chromium() as browser:
-        tab = browser.new_page(viewport={"width": 1200, "height": height})
+        tab = browser.new_page(viewport={"width": 1200, "height": height}, reduced_motion="reduce")
         tab.set_default_timeout(PATIENCE)
         tab.route(lambda url: not url.startswith(address), lambda route: route.abort())
         tab.goto(f"{address}lab/tree/{name}?token={token}")
-        tab.wait_for_function(IDLE)
+        tab.wait_for_function(IDLE, polling=200)  # by default it would draw frame after frame
         yield tab
 
 
