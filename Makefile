@@ -17,10 +17,13 @@ QUICK := -m "not site and not slow"
 LIBRARY := $(QUICK) --ignore tests/book --ignore tests/claims tests dtexplain
 # An older dependency can break what calls pandas, scikit-learn, SciPy or matplotlib. Another Python
 # can break what leans on the standard library: pickles, signatures, processes and SQLite.
-# Neither repeats the searches by brute force or the studies, but both run every doctest.
+# Neither repeats the searches by brute force, the studies or the judging of learners on noisy
+# tables, but both run every doctest. scikit-learn's own checks turn on its version, not on Python's.
 BOTH := dtexplain tests/course tests/datasets tests/io tests/released tests/experiments/test_command.py
-OLDEST := $(BOTH) tests/columns tests/estimators tests/explain tests/plot -k "not drifted"
-OTHER_PYTHON := $(BOTH) tests/estimators/test_contract.py tests/explain/test_sql.py
+OLDEST := $(BOTH) tests/columns tests/estimators tests/explain tests/plot \
+	-k "not drifted and not test_noisy_tables"
+OTHER_PYTHON := $(BOTH) tests/estimators/test_contract.py tests/explain/test_sql.py \
+	-k "not test_scikit_learn_checks"
 NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 
 # Each job has one core, so NumPy's own threads would only compete.
@@ -61,7 +64,9 @@ pdf: $(READY) $(SITE) ## print the site to _build/dtexplain.pdf (needs Chromium)
 refresh: $(READY) ## rewrite the stored outputs of all chapters, or of CHAPTERS=...
 	echo $(CHAPTERS) | xargs -n 1 -P $(JOBS) $(BIN)/python tools/refresh.py
 
-test: lint pytest ## ruff, mypy, the tests, the doctests and every chapter under strict nbval
+# mypy uses one core, so the tests do not wait for it.
+test: $(READY) ## ruff, mypy, the tests, the doctests and every chapter under strict nbval
+	@$(MAKE) --no-print-directory -j 2 lint pytest
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -12,13 +12,17 @@ RUNS = {}  # for each chapter still to be read, the future of its executed text
 # By default Python looks for garbage after every 700 new objects. Imports, figures and Sphinx's
 # trees make millions that stay, so most of that search is in vain.
 PATIENCE = 100_000
-KERNEL_OPTIONS = [f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({PATIENCE})"]
+PATIENT_KERNEL = f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({PATIENCE})"
 
 
 def run(notebook, timeout):
     with TemporaryDirectory() as empty:
         client = NotebookClient(
-            notebook, timeout=timeout, coalesce_streams=True, extra_arguments=KERNEL_OPTIONS
+            notebook,
+            timeout=timeout,
+            coalesce_streams=True,
+            extra_arguments=[PATIENT_KERNEL],
+            shutdown_kernel="immediate",  # it has nothing to save
         )
         client.execute(cwd=empty)
     notebook.metadata.mystnb = {"execution_mode": "off"}  # so that it is not run again
