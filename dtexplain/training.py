@@ -12,6 +12,7 @@ from dtexplain.statistics import Array, Statistics
 from dtexplain.tree import Node, Tree
 
 _WIDEST_RATIO = 1e4  # of class weights that the search may treat as scaled counts
+_BLOCK_CELLS = 2**15
 _POWERS_OF_TEN = np.array([float(f"1e{exponent}") for exponent in range(309)])  # rounded rightly
 _SLACK = 0.1 * (1 - 1e-9)  # of half the gap; just under, so that rounding error decides nothing
 
@@ -107,6 +108,16 @@ class Training:
         weight[self.y] = self.weights
         is_close = weight.max() <= _WIDEST_RATIO * weight.min()
         return weight if is_close and (weight.take(self.y) == self.weights).all() else None
+
+
+def by_column(X: Array, columns: list[int] | slice = slice(None)) -> Array:
+    """A copy of ``X[:, columns].T``, so that each column's values lie side by side in memory."""
+    # One column at a time would read a long table once for each. A block stays in the cache.
+    copy = np.empty((len(X[0, columns]), len(X)))
+    step = 1 + _BLOCK_CELLS // X.shape[1]
+    for start in range(0, len(X), step):
+        copy[:, start : start + step] = X[start : start + step].T[columns]
+    return copy
 
 
 def threshold_between(low: ArrayLike, high: ArrayLike) -> Array:

@@ -92,7 +92,7 @@ def learn_columns(
 
     # Most tables have no NaN and no huge number, and this one test shows it.
     if not -EXACT_BELOW < matrix.min() <= matrix.max() < EXACT_BELOW:
-        _refuse_infinity(matrix, columns)
+        refuse_infinity(matrix, columns)
         is_huge = (np.abs(matrix) >= EXACT_BELOW).any(axis=0)
         coded += [i for i in np.flatnonzero(is_huge).tolist() if letters[i] in "iu"]
         is_missing = np.isnan(matrix)
@@ -163,7 +163,6 @@ def encode(table: Table, columns: Sequence[Column]) -> Array:
     letters = tables.letters_of(table)
     coded = [i for i, c in enumerate(columns) if letters[i] not in _READ_AS_IT_IS.get(c.kind, "")]
     matrix = tables.floats_of(table, coded)
-    _refuse_infinity(matrix, columns)
     for i in coded:
         if columns[i].kind != "ignored":
             rows, distinct = factorize(tables.series_of(table, i), columns[i])
@@ -171,7 +170,8 @@ def encode(table: Table, columns: Sequence[Column]) -> Array:
     return matrix
 
 
-def _refuse_infinity(matrix: Array, columns: Sequence[Column]) -> None:
+def refuse_infinity(matrix: Array, columns: Sequence[Column]) -> None:
+    """Refuse an infinite value, and name its column."""
     is_infinite = np.isinf(matrix)
     if is_infinite.any():
         column = columns[int(is_infinite.any(axis=0).argmax())]
@@ -193,7 +193,7 @@ def factorize(series: pd.Series, column: Column) -> tuple[Array, pd.Index]:
     if isinstance(distinct, pd.CategoricalIndex):
         distinct = distinct.categories.take(distinct.codes)
     if distinct.dtype.kind == "f":
-        _refuse_infinity(distinct.to_numpy(dtype=float)[:, None], [column])
+        refuse_infinity(distinct.to_numpy(dtype=float)[:, None], [column])
     return rows, distinct
 
 
@@ -242,7 +242,7 @@ def _codes(distinct: pd.Index, column: Column) -> Any:
         at_or_below = [bisect_right(values, threshold) for threshold in column.values]
         return np.searchsorted(at_or_below, ranks, side="right")
     numbers = distinct.to_numpy(dtype=float)
-    _refuse_infinity(numbers[:, None], [column])
+    refuse_infinity(numbers[:, None], [column])
     if column.kind == "boolean" and not np.isin(numbers, (0, 1)).all():
         raise ValueError(f"Column {column.name!r} held booleans in fit, and now holds numbers.")
     return numbers

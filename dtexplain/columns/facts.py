@@ -11,6 +11,7 @@ import numpy as np
 
 from dtexplain.columns.column import RANKED, Column
 from dtexplain.columns.ranked import amounts, between
+from dtexplain.training import by_column
 from dtexplain.tree import Array, Tree
 
 _SPREAD_VALUES = 2048  # evenly spaced in their order, these tell the spread of times well enough
@@ -32,14 +33,15 @@ def with_facts(columns: list[Column], tree: Tree, X: Array) -> list[Column]:
         elif columns[i].kind != "category":
             numeric.append(i)
 
+    values = by_column(X, numeric)
     step = 1 + _BLOCK_CELLS // len(X)
     for start in range(0, len(numeric), step):
         block = numeric[start : start + step]
-        x: Any = X.T[block]  # a row for each column; a comparison with NaN is false
+        x: Any = values[start : start + step]  # a comparison with NaN is false
         std = np.nanstd if any(columns[i].has_gaps for i in block) else np.std
         spreads = map(_rounded, std(x, axis=1).tolist())
         has_fraction = (np.floor(x) < x).any(axis=1)
-        has_other = (x * x > x).any(axis=1)  # a number below 0 or above 1
+        has_other = ((x < 0) | (x > 1)).any(axis=1)
         for i, spread, fraction, other in zip(block, spreads, has_fraction, has_other):
             whole = not fraction
             found[i] = replace(columns[i], spread=spread, whole=whole, dummy=whole and not other)

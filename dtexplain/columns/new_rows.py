@@ -10,7 +10,7 @@ import pandas as pd
 from dtexplain.columns import tables
 from dtexplain.columns.column import LEAST_ROWS, Column
 from dtexplain.columns.data_warnings import gist, warn_of
-from dtexplain.columns.encoding import encode
+from dtexplain.columns.encoding import encode, refuse_infinity
 from dtexplain.columns.tables import Table
 from dtexplain.messages import count_text
 from dtexplain.tree import Array, Tree
@@ -32,8 +32,9 @@ def read_rows(table: Table, columns: Sequence[Column], tree: Tree) -> Array:
     The floats that the tree reads.
     """
     matrix = encode(table, columns)
-    has_blanks = np.isnan(matrix.min(initial=0))
+    has_blanks = not np.isfinite(matrix).all()  # or infinities: one pass looks for both
     if has_blanks:
+        refuse_infinity(matrix, columns)
         _refuse_empty_rows(table, columns, matrix)
     for i in tree.used_attributes:
         column = columns[i]

@@ -51,7 +51,7 @@ class Histograms:
     def _tables(self, block: Array, width: int) -> Array:
         """(amounts, classes, orderings, nodes, ranks): each amount's sum in each cell."""
         n_cells = self.level.nodes.weights.size * width
-        first_cell = self.group * width
+        first_cell = (self.group * width).astype(np.min_scalar_type(n_cells))  # narrow is quicker
         tables = []
         for ranks in self.level.ranks(block):
             cell = first_cell + ranks

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dtexplain.statistics import Array
+from dtexplain.training import by_column
 
 _MANY_ROWS = 2500  # with fewer, a call of NumPy for each column costs as much as its work
 _SAMPLED = 256  # so many of a column's values are enough to show whether it repeats itself ...
@@ -19,13 +20,13 @@ _KEYS_PER_ROW = 4  # up to this many, counting every possible key beats sorting 
 
 def ranked(X: Array) -> Array:
     """(columns, rows): each value's rank."""
+    columns = by_column(X)
     if len(X) < _MANY_ROWS:
-        return _ranked_together(X.T.copy())
-    return np.array([_ranked_alone(column) for column in X.T])
+        return _ranked_together(columns)
+    return np.array([_ranked_alone(column) for column in columns])
 
 
 def _ranked_alone(column: Array) -> Array:
-    column = column.copy()  # now its values lie side by side in memory
     sample = column[:: len(column) // _SAMPLED]
     if len(np.unique(sample)) > _MOST_DISTINCT * len(sample):
         return _narrow(np.unique(column, return_inverse=True)[1])
@@ -33,7 +34,7 @@ def _ranked_alone(column: Array) -> Array:
     if 0 <= column.min() <= column.max() < len(column):
         whole = column.astype(np.intp)
         if (whole == column).all():
-            return _narrow(distinct(whole, len(column))[1])
+            return distinct(whole, len(column))[1]
     codes, values = pd.factorize(column, use_na_sentinel=False)
     ranks: Array = _narrow(values.argsort().argsort()).take(codes)
     return ranks
@@ -60,4 +61,4 @@ def distinct(keys: Array, n_keys: int) -> tuple[Array, Array]:
     if n_keys > _KEYS_PER_ROW * len(keys):
         return np.unique(keys, return_inverse=True)
     occurs = np.bincount(keys) > 0
-    return np.flatnonzero(occurs), (occurs.cumsum() - 1).take(keys)
+    return np.flatnonzero(occurs), _narrow(occurs.cumsum() - 1).take(keys)
