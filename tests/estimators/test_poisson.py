@@ -11,6 +11,7 @@ from dtexplain import pruning
 from dtexplain.criteria import Poisson
 from dtexplain.growth.constraints import Constraints
 from dtexplain.growth.grow import grow
+from dtexplain.growth.level import Level
 from dtexplain.growth.lookahead import Lookahead
 from dtexplain.growth.splitters import choose_reusing
 from dtexplain.objective import Objective
@@ -108,10 +109,10 @@ def test_lookahead_beats_its_base_policy_on_the_true_deviance(scale):
     limits = Constraints(max_depth=3)
 
     def cost(*how):
-        tree = pruning.prune(grow(training, *how, criterion=Poisson()), objective)
+        tree = pruning.prune(grow(Level.root(training, limits, Poisson()), *how), objective)
         deviance = mean_poisson_deviance(y, tree.predict(X), sample_weight=weights) * weights.sum()
         loss = Poisson().loss(tree.statistics)[tree.leaves].sum() + Poisson().constant(y, weights)
         assert loss == pytest.approx(deviance / 2)
         return loss + objective.leaf_cost * len(tree.leaves)
 
-    assert cost(search.choose, limits, search.pre_prune) < cost(choose_reusing, limits)
+    assert cost(search.choose, search.pre_prune) < cost(choose_reusing)
