@@ -306,6 +306,7 @@ def serious_faults(tab, passed):
         signature.evaluate("entry => location.hash = entry.id")  # which puts it on a colour
     settle(tab)
     likenesses = tab.locator("article").evaluate(THIN_OUT, passed.likenesses)
+    tab.evaluate("fit()")  # a table may widen when it loses a row whose heading spans others
     tab.evaluate(Axe().axe_script)
     settle(tab)
     faults = []
