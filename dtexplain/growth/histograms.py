@@ -51,7 +51,9 @@ class Histograms:
     def _tables(self, block: Array, width: int) -> Array:
         """(amounts, classes, orderings, nodes, ranks): each amount's sum in each cell."""
         n_cells = self.level.nodes.weights.size * width
-        first_cell = (self.group * width).astype(np.min_scalar_type(n_cells))  # narrow is quicker
+        first_cell = self.group * width
+        if len(self.amounts) == 1:  # small integers add faster, but each bincount must widen them
+            first_cell = first_cell.astype(np.min_scalar_type(n_cells))
         tables = []
         for ranks in self.level.ranks(block):
             cell = first_cell + ranks
