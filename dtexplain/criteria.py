@@ -6,7 +6,7 @@ weight of each class, and a *criterion* turns those sums into all that the learn
 =============  ===============================================================================
 ``value``      what a node predicts if it is a leaf;
 ``loss``       how wrong that prediction is, summed over the node's rows;
-``cost``       the same loss, for the sets of rows that a split would make;
+``cost``       what stands for the loss while splits are compared, for each side of a split;
 ``score``      how good a split is: the costs of its two sides together, so lower is better.
 =============  ===============================================================================
 
@@ -25,7 +25,8 @@ with 30 rows of one class and 10 of another:
 15.0
 
 To add a criterion, subclass :class:`Impurity` or :class:`RegressionCriterion`, and give it a name
-in one of the two tables at the end of this file. Every learner and pruner can then use it.
+in one of the two tables at the end of this file. That name then serves wherever an estimator or a
+pruner takes a ``criterion``.
 """
 
 from __future__ import annotations
@@ -47,6 +48,8 @@ _NEAR_ONE = 0.1  # for an α this close to 1, 1 − Σ p^α would lose digits if
 
 class Criterion(ABC):
     """What every criterion supplies. :class:`Gini`, below, is the simplest whole example.
+
+    Read that first, and leave ``scale``, ``most_gain``, ``constant`` and ``check`` until later.
 
     ``loss`` and ``cost`` are apart because the search may rescale the weights or the y of each
     node, to keep its sums accurate. So costs can be compared only within one node.
@@ -203,7 +206,8 @@ class SquaredError(RegressionCriterion):
 
     def cost(self, sets: Sets) -> Array:
         # A side's squared error is Σ z² − (Σ z)² / weight. The two sides' Σ z² add up to the node's
-        # weight, as z is standardised, so each side's weight can stand in for its own Σ z².
+        # weight, as z is standardised, so each side's weight can stand in for its own Σ z². Each
+        # cost is then wrong alone, but the two errors cancel in the score.
         cost: Array = sets.weight - np.square(sets.sums[-1]) / sets.weight
         return cost
 

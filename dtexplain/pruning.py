@@ -332,9 +332,10 @@ def cost_complexity_path(
     """
     nodes = _statistics(tree)
     judge = _criterion(tree, cost, criterion)
-    penalty = _penalties_that_prune(tree, judge)
+    penalty = _penalties_that_prune(tree, judge)  # at which each split goes
     for level in tree.levels[1:]:  # a split goes no later than the split above it
         penalty[level] = np.minimum(penalty[level], penalty[tree.parent[level]])
+    # Sort the penalties and number them: [0.2, 0, 0.1] gives the steps [2, 0, 1].
     distinct, position = np.unique(penalty, return_inverse=True)
     is_new = np.append(True, np.diff(distinct) > _SAME_PENALTY * distinct[1:])
     step = np.cumsum(is_new)[position] - 1

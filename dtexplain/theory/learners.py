@@ -11,7 +11,8 @@ split they give a node:
 
 A split is balanced if neither side keeps more than half of the node's *wpm* (weighted pairwise
 misclassification), which is its number of mixed pairs times its weight. A pure node has a wpm of 0,
-so a tree that halves the wpm at every split cannot be deep.
+and n rows of weight 1 have one below n³. So a path that halves the wpm at every split ends within
+about 3 log₂ n splits. Few pairs bound the longest path, and little weight bounds the average.
 
 An ``Instance`` is a whole training table, and a node's ``rows`` are an array of row numbers. This
 is what the learners ask of it:
@@ -168,9 +169,9 @@ def ser_dt(
 ) -> Tree:
     """SER-DT (Souza et al., 2022): take a balanced split, or else split three ways.
 
-    Chapter 7 proves that depth and explanation size are then within a logarithmic factor of the
-    best possible, whichever balanced split is taken. SER-DT spends that freedom on low impurity,
-    and on attributes that the path has already used.
+    Chapter 7 proves that with ``gamma=0.5`` and no limit on depth, depth and explanation size are
+    within a logarithmic factor of the best possible, whichever balanced split is taken. SER-DT
+    spends that freedom on low impurity, and on attributes that the path has already used.
 
     Parameters
     ----------
@@ -236,9 +237,9 @@ def three_way_split(instance: Instance, rows: Array, gamma: float = 0.5) -> list
     r"""Set one value of one attribute apart from the values below it and those above it.
 
     No split is balanced. So as a threshold rises, too much of the wpm is on its right until it
-    passes some *middle* value, and from then on too much is on its left. The rows below that value
-    hold little of the wpm, and so do the rows above it. Those at the value will never need the
-    attribute again. Two splits part the three::
+    passes some *middle* value, and from then on too much is on its left. With ``gamma=0.5``, the
+    rows below that value hold at most a quarter of the wpm, and so do the rows above it. Those at
+    the value will never need the attribute again. Two splits part the three::
 
               x < middle?
               /        \

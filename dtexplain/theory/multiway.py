@@ -9,10 +9,10 @@ easier to reason about than explanation size.
 
 ``to_threshold`` turns a multiway tree of depth d into a threshold tree whose explanations have at
 most d attributes. ``to_multiway`` turns a threshold tree whose explanations have at most d
-attributes into a multiway tree of depth at most d. Neither changes a training row's prediction. So
-the least explanation size of a threshold tree is the least depth of a multiway tree (chapter 4).
-And a good multiway tree gives a threshold tree that is both short to explain and shallow
-(chapter 5).
+attributes into a multiway tree of depth at most d. Where leaves predict their majority class,
+neither changes a training row's prediction. So the least explanation size of a threshold tree is
+the least depth of a multiway tree (chapter 4). And a good multiway tree gives a threshold tree that
+is both short to explain and shallow (chapter 5).
 """
 
 from __future__ import annotations
@@ -42,14 +42,14 @@ def to_threshold(multiway_tree: Tree, code: str = "balanced") -> Tree:
         A tree that has only multiway splits.
     code : "balanced", "count" or "weight", default="balanced"
         "balanced" is a binary search among the values. "count" gives a child that has a
-        proportion p of the rows a word of about log(1 / p) bits. On n rows, depth_wc is then at
-        most twice the multiway tree's plus log n. "weight" does the same for the children's
-        weight, and for depth_avg.
+        proportion p of the rows a word of at most log(1 / p) + 2 bits. On n rows, the logarithms
+        along a path add up to at most log n, so depth_wc is at most twice the multiway tree's plus
+        log n. "weight" does the same for the children's weight, and for depth_avg.
 
     Returns
     -------
     Tree
-        A threshold tree with the same leaves, and the same attributes on the way to each.
+        A threshold tree with the same leaves, and no new attribute on the way to any.
 
     Examples
     --------
