@@ -36,7 +36,8 @@ def _ranked_alone(column: Array) -> Array:
         if (whole == column).all():
             return distinct(whole, len(column))[1]
     codes, values = pd.factorize(column, use_na_sentinel=False)
-    ranks: Array = _narrow(values.argsort().argsort()).take(codes)
+    rank_of_code = values.argsort().argsort()  # each value's place in the sorted order
+    ranks: Array = _narrow(rank_of_code).take(codes)
     return ranks
 
 
@@ -45,6 +46,7 @@ def _ranked_together(columns: Array) -> Array:
     order = columns.argsort(axis=1)
     order += np.arange(0, columns.size, columns.shape[1])[:, None]  # now in the flattened array
     values = columns.take(order)
+    # NaN differs even from itself, but all the missing values must share one rank.
     changes = (values[:, 1:] != values[:, :-1]) & ~np.isnan(values[:, :-1])
     ranks = np.zeros(columns.shape, dtype=np.intp)
     ranks.reshape(-1)[order[:, 1:]] = changes.cumsum(axis=1)
@@ -52,7 +54,7 @@ def _ranked_together(columns: Array) -> Array:
 
 
 def _narrow(ranks: Array) -> Array:
-    """The ranks in the smallest type that could hold one more, since that is read fastest."""
+    """The ranks in a small type of integer, which is read fastest, with room to add 1 to each."""
     return ranks.astype(np.min_scalar_type(ranks.max() + 1))
 
 
